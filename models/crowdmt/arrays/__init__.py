@@ -1,0 +1,1 @@
+"""Growable arrays and hash tables that numba kernels share."""

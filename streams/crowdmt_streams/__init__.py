@@ -1,0 +1,1 @@
+"""The streaming system around the crowdmt models."""
