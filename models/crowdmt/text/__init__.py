@@ -1,0 +1,1 @@
+"""Text in any script: tokens, their numbers, sentences, and case and spacing in output."""

@@ -1,0 +1,118 @@
+"""Words as dense integers from 0, in order of first appearance."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
+from typing import Self
+
+import numpy as np
+
+from crowdmt.arrays.columns import Array, Ragged, RaggedColumn
+from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.table import ABSENT, HashTable, combine, find, insert
+from crowdmt.state import State
+from crowdmt.text.tokens import spaced_parts, words
+
+UNKNOWN = -1
+
+
+@kernel
+def _hash_rows(values: Array, offsets: Array, keys: Array) -> None:
+    for row in range(len(keys)):
+        key = offsets[row + 1] - offsets[row]
+        for position in range(offsets[row], offsets[row + 1]):
+            key = combine(key, np.int64(values[position]))  # type: ignore[arg-type]
+        keys[row] = combine(key, np.int64(0))  # type: ignore[arg-type]
+
+
+@kernel
+def _number(slots: Array, keys: Array, grow: bool, ids: Array, is_new: Array) -> None:
+    for index in range(len(keys)):
+        slot = find(slots, keys[index])
+        if slot == ABSENT and grow:
+            slot = insert(slots, keys[index])
+            slots[slot, 1] = slots[len(slots) - 1, 0] - 1
+            is_new[index] = True
+        ids[index] = UNKNOWN if slot == ABSENT else slots[slot, 1]
+
+
+def distinct(rows: Iterable[Sequence[str]]) -> tuple[list[str], Ragged]:
+    """The different strings in `rows`, and the rows as indices into them."""
+    index: defaultdict[str, int] = defaultdict(count().__next__)
+    lengths: list[int] = []
+
+    def measured(row: Sequence[str]) -> Sequence[str]:
+        lengths.append(len(row))
+        return row
+
+    strings = chain.from_iterable(map(measured, rows))
+    values = np.fromiter(map(index.__getitem__, strings), np.int32)
+    return list(index), Ragged.from_lengths(values, lengths)
+
+
+def substitute(rows: Ragged, replacements: Ragged) -> Ragged:
+    """`rows` with each value replaced by all of that row of `replacements`."""
+    replaced = replacements.take(rows.values)
+    return Ragged(replaced.values, replaced.offsets[rows.offsets])
+
+
+class Vocabulary:
+    """Words are found by a 64-bit hash of their bytes, so a stored vocabulary opens at once."""
+
+    def __init__(self) -> None:
+        self._ids = HashTable()
+        self._spellings = RaggedColumn(np.uint8)
+
+    def __len__(self) -> int:
+        return len(self._spellings)
+
+    @property
+    def spellings(self) -> Ragged:
+        """Each word's UTF-8 bytes, by id."""
+        return self._spellings.view
+
+    def word(self, word_id: int) -> str:
+        return self.spellings.row(word_id).tobytes().decode(errors="surrogatepass")
+
+    def decode(self, ids: Iterable[int]) -> list[str]:
+        return [self.word(word_id) for word_id in ids]
+
+    def id(self, word: str) -> int:
+        """The id of a word exactly as given, or `UNKNOWN`."""
+        return int(self.ids([word], grow=False)[0])
+
+    def ids(self, strings: Sequence[str], grow: bool = True) -> Array:
+        """The id of each string exactly as given. Without `grow`, a new one is `UNKNOWN`."""
+        encoded = [string.encode(errors="surrogatepass") for string in strings]
+        spellings = Ragged.from_lengths(
+            np.frombuffer(bytearray().join(encoded), np.uint8), list(map(len, encoded))
+        )
+        keys = np.empty(len(encoded), np.int64)
+        _hash_rows(spellings.values, spellings.offsets, keys)
+        if grow:
+            self._ids.reserve(len(keys))
+        ids, is_new = np.empty(len(keys), np.int32), np.zeros(len(keys), np.bool_)
+        _number(self._ids.slots, keys, grow, ids, is_new)
+        if is_new.any():
+            self._spellings.extend(spellings.take(np.flatnonzero(is_new)))
+        return ids
+
+    def encode(self, lines: Sequence[str], grow: bool = True) -> Ragged:
+        """A row for each line: the ids of its `words`. Without `grow`, nothing is changed."""
+        if len(lines) == 1:
+            ids = self.ids(words(lines[0]), grow)
+            return Ragged(ids, np.array([0, len(ids)], np.int64))
+        parts, parts_by_line = distinct(map(spaced_parts, lines))
+        found, words_by_part = distinct(map(words, parts))
+        ids_by_part = Ragged(self.ids(found, grow)[words_by_part.values], words_by_part.offsets)
+        return substitute(parts_by_line, ids_by_part)
+
+    def state(self) -> State:
+        return {"ids": self._ids.state(), "spellings": self._spellings.state()}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        vocabulary = cls()
+        vocabulary._ids = HashTable.from_state(state["ids"])
+        vocabulary._spellings = RaggedColumn.from_state(state["spellings"])
+        return vocabulary
