@@ -1,0 +1,1 @@
+"""Judging translations: automatic scores and human ratings."""
