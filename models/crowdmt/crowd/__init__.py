@@ -1,0 +1,1 @@
+"""Picking among crowd answers, and judging the workers who gave them."""

@@ -1,0 +1,1 @@
+"""Rehearsals of the loop with simulated workers."""
