@@ -1,0 +1,185 @@
+import copy
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdmt.errors import InputError
+from crowdmt.selection.names import STRATEGIES
+from crowdmt.selection.pool import Pool
+from crowdmt.text.tokens import count_words, words
+
+sentence = st.lists(st.sampled_from("abcde"), min_size=1, max_size=6).map(" ".join)
+texts = st.lists(sentence, max_size=25)
+
+
+def pool_of(lines, covered=()):
+    pool = Pool()
+    pool.add(lines)
+    pool.cover(covered)
+    return pool
+
+
+def picked(pool, strategy="dwds", **limits):
+    return [pool.text(pick.number) for pick in pool.propose(strategy, **limits or {"words": 10**6})]
+
+
+def ngrams(text):
+    tokens = words(text)
+    return [tuple(tokens[i : i + n]) for n in (1, 2, 3) for i in range(len(tokens) - n + 1)]
+
+
+def published_scores(strategy, untranslated, translated):
+    in_pool = Counter(x for text in untranslated for x in ngrams(text))
+    covered = Counter(x for text in translated for x in ngrams(text))
+    size, scores = in_pool.total(), {}
+    for text in untranslated:
+        phrases = set(ngrams(text))
+        d = sum(in_pool[x] / size * math.exp(-covered[x]) for x in phrases) / len(phrases)
+        u = sum(x not in covered for x in phrases) / len(phrases)
+        scores[text] = 2 * d * u / (d + u) if strategy == "dwds" else u
+    return scores
+
+
+def assert_follows_formula(pool, picks, strategy, lines, translated):
+    translated = list(translated)
+    for pick in picks:
+        held = set(translated)
+        scores = published_scores(strategy, [x for x in lines if x not in held], translated)
+        assert pick.score == pytest.approx(scores[pool.text(pick.number)], rel=1e-9)
+        assert pick.score == pytest.approx(max(scores.values()), rel=1e-9)
+        translated.append(pool.text(pick.number))
+
+
+def test_dwds_worked_out_on_paper():
+    # U has 9 n-grams: a b "a b", a c "a c", d e "d e". L has "b".
+    pool = pool_of(["a b", "a c", "d e"], covered=["b"])
+    first, second, third = pool.propose("dwds", sentences=3)
+    # "a c": d = (2 + 1 + 1) / 9 / 3 = 4/27 and u = 1.
+    assert first[:2] == (1, pytest.approx(8 / 31))
+    # U is down to 6 n-grams. "d e": d = 3/6/3 and u = 1.
+    assert second[:2] == (2, pytest.approx(2 / 7))
+    # "a b": both words are in L once, so d = (2/e + 1) / 3 / 3 and u = 1/3.
+    d = (2 / math.e + 1) / 9
+    assert third[:2] == (0, pytest.approx(2 * d / 3 / (d + 1 / 3)))
+
+
+@pytest.mark.parametrize("strategy", ["dwds", "div"])
+@given(lines=texts, later=texts, covered=texts, first=st.integers(0, 5))
+def test_fast_picks_are_the_formulas_as_the_pool_changes(strategy, lines, later, covered, first):
+    pool = pool_of(lines)
+    taken = pool.select(strategy, sentences=first)
+    assert_follows_formula(pool, taken, strategy, lines, [])
+    held = [pool.text(pick.number) for pick in taken]
+
+    def check(lines, held):
+        picks = pool.propose(strategy, sentences=100)
+        assert len(picks) == len(set(lines) - set(held))
+        assert_follows_formula(pool, picks, strategy, lines, held)
+
+    pool.cover(covered)
+    check(lines, held + covered)
+    check(lines, held + covered)
+    pool.add(later)
+    pool.release(pick.number for pick in taken[:2])
+    check(lines + later, held[2:] + covered)
+    pool.uncover(covered)
+    check(lines + later, held[2:])
+
+
+def test_fast_dwds_is_the_formula_on_real_text(public_data):
+    lines = (public_data / "parallel/es-en-tatoeba/dev.es").read_text("utf-8").splitlines()
+    lines = list({tuple(filter(str.isalpha, words(line))): line for line in lines}.values())
+    pool = pool_of(lines[50:], covered=lines[:50])
+    assert_follows_formula(pool, pool.propose("dwds", sentences=40), "dwds", lines[50:], lines[:50])
+
+
+@given(lines=texts, strategy=st.sampled_from(STRATEGIES), budget=st.integers(0, 40))
+def test_propose_changes_nothing_and_fills_the_budget(lines, strategy, budget):
+    pool = pool_of(lines, covered=["a b"])
+    before = copy.deepcopy(pool.state())
+    chosen = picked(pool, strategy, words=budget)
+    np.testing.assert_equal(pool.state(), before)
+    assert chosen == picked(Pool.from_state(before), strategy, words=budget)
+    left = budget - sum(map(count_words, chosen))
+    assert left >= 0 and len(set(chosen)) == len(chosen)
+    assert all(count_words(text) > left for text in set(lines) - {*chosen, "a b"})
+
+
+@given(lines=texts, other=texts, strategy=st.sampled_from(STRATEGIES))
+def test_everything_can_be_taken_back(lines, other, strategy):
+    pool = pool_of(lines)
+    before = pool.propose(strategy, sentences=30)
+    pool.cover(other)
+    added = pool.add(other)
+    taken = pool.select(strategy, sentences=5)
+    pool.remove(added)
+    pool.release(pick.number for pick in taken)
+    pool.uncover(other + other)
+    assert pool.propose(strategy, sentences=30) == before
+
+
+@given(lines=texts, strategy=st.sampled_from(STRATEGIES))
+def test_one_at_a_time_equals_a_batch(lines, strategy):
+    pool = Pool()
+    for line in lines:
+        pool.add([line])
+    singly = [pick for _ in lines for pick in pool.select(strategy, sentences=1)]
+    assert singly == pool_of(lines).propose(strategy, sentences=len(lines))
+
+
+def test_a_removed_text_gives_way_to_its_copy():
+    pool = pool_of(["Hola  mundo", "hola mundo"])
+    pool.remove([0])
+    assert picked(pool) == ["hola mundo"]
+
+
+def test_random_choice_is_even_and_follows_the_seed():
+    pool = pool_of(list("abcd"))
+    firsts = Counter(picked(pool, "random", sentences=1, seed=seed)[0] for seed in range(400))
+    assert all(70 < firsts[text] < 130 for text in "abcd")
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_junk_is_passed_over_and_counted(strategy):
+    long = "Ayer por la tarde fuimos todos juntos al {} que está junto al río."
+    good = ["Tengo 3 gatos.", "<b>Hola</b>", "¡¿Qué?!", long.format("mercado")]
+    near = ["Tengo 25 gatos", long.format("parque")]
+    junk = ["", "12 345,6", "<br/> <hr>", "https://example.org/a", "| --- | --- |", "Tel 9 55 01"]
+    other = ["TENGO 3 GATOS.", "Привет, мир", "palabra " * 5000, "Ya está."]
+    pool = pool_of(good + near + junk + other, covered=["ya está."])
+    chosen = picked(pool, strategy)
+    assert len(chosen) == len(good) and set(chosen) <= {*good, *near}
+    assert pool.counts() == {
+        "sentences": 16,
+        "available": 4,
+        "taken": 0,
+        "covered": 1,
+        "repeats": 1,
+        "near_repeats": 2,
+        "not_text": 6,
+        "wrong_script": 1,
+        "too_long": 1,
+        "removed": 0,
+    }
+
+
+def test_mixed_writing_is_not_the_wrong_script():
+    japanese = ["私はコーヒーが好きです。", "ありがとう", "Pythonで書きました。", "東京"]
+    assert set(picked(pool_of([*japanese, "Good morning"]))) == set(japanese)
+    serbian = ["Добар дан", "Хвала лепо", "Лаку ноћ", "Dobro jutro", "Vidimo se"]
+    assert set(picked(pool_of(serbian))) == set(serbian)
+
+
+def test_bad_requests_are_refused():
+    pool = pool_of(["a"])
+    with pytest.raises(InputError, match="no strategy 'best'"):
+        pool.propose("best", words=1)
+    with pytest.raises(InputError, match="how many"):
+        pool.propose()
+    with pytest.raises(InputError, match="number 1"):
+        pool.take([0, 1])
+    assert pool.counts()["taken"] == 0
