@@ -41,7 +41,8 @@ _VERBATIM = rf"(?:{_ADDRESS}|{_PLACEHOLDER}|{_TAG})(?!\p{{M}})"
 _FINAL_S = rf"['’][sS](?!{_LETTER_OR_MARK}|['’]{_LETTER})"
 _CONNECTOR = rf"(?!{_FINAL_S})['’\-\u2010\u2011.·\u0387\u05f3\u05f4]|(?<=\d)[,:/\u066b\u066c](?=\d)"
 _RUN = rf"{_LETTER}{_LETTER_OR_MARK}*+"
-_WORD = rf"{_RUN}(?:(?:{_CONNECTOR}){_RUN})*+|(?<={_LETTER_OR_MARK}){_FINAL_S}"
+_LEADING_DOT = rf"(?<![^{_GAP}(])\."  # .txt
+_WORD = rf"(?:{_LEADING_DOT})?{_RUN}(?:(?:{_CONNECTOR}){_RUN})*+|(?<={_LETTER_OR_MARK}){_FINAL_S}"
 
 # Without spaces, the unit is the largest piece that surely lies within one word: a run of
 # katakana, a Tibetan syllable, or one letter with the vowels and stacked letters that lean on it.
