@@ -154,6 +154,7 @@ class Pool:
                 picks.append(Pick(number, method.score(priority), self._reason(sentence)))
                 store.change(np.array([sentence]), held=1)
                 chosen.append(sentence)
+                ranking.close(sentence)
         finally:
             store.change(np.array(chosen, np.int64), held=-1)
         self._rankings = {key: _Remembered(whole, np.array(chosen, np.int64))}

@@ -1,0 +1,81 @@
+"""Time and memory of selection from a large pool.
+
+    python ops/benchmarks/selection.py ../shared/data/parallel/es-en-*/train.es
+
+The pool is made by replacing a quarter of the words of real sentences with others from the same
+text, so that its lines are neither repeats nor short of rare n-grams.
+"""
+
+import argparse
+import random
+import resource
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from crowdmt.selection.names import STRATEGIES
+from crowdmt.selection.pool import Pool
+
+REPLACED = 0.25
+BATCH = 1000
+SINGLE_PICKS = 200
+
+
+def made_up_lines(files: list[Path], count: int) -> list[str]:
+    lines = [line for file in files for line in file.read_text("utf-8").split("\n") if line]
+    draw = random.Random(0)
+    words = " ".join(draw.choices(lines, k=50_000)).split()
+    return [
+        " ".join(draw.choice(words) if draw.random() < REPLACED else word for word in line.split())
+        for line in draw.choices(lines, k=count)
+    ]
+
+
+def seconds(clock: Callable[[], float], work: Callable[[], object]) -> float:
+    start = clock()
+    work()
+    return clock() - start
+
+
+def translate_and_pick(pool: Pool, strategy: str, source: str) -> None:
+    pool.cover([source])
+    pool.select(strategy, sentences=1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--sentences", type=int, default=1_000_000)
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
+    options = parser.parse_args()
+    timed = partial(seconds, time.process_time if options.cpu else time.perf_counter)
+    lines = made_up_lines(options.files, options.sentences + SINGLE_PICKS)
+    translated, lines = lines[:SINGLE_PICKS], lines[SINGLE_PICKS:]
+
+    warm = Pool()
+    warm.add(lines[:100])
+    for strategy in STRATEGIES:
+        translate_and_pick(warm, strategy, translated[0])
+
+    pool = Pool()
+    words = sum(line.count(" ") + 1 for line in lines)
+    print(f"add {len(lines):,} sentences, {words:,} words: {timed(lambda: pool.add(lines)):.1f} s")
+    for strategy in STRATEGIES:
+        picks = []
+        batch = timed(lambda: picks.extend(pool.select(strategy, sentences=BATCH)))  # noqa: B023
+        single = [timed(partial(translate_and_pick, pool, strategy, text)) for text in translated]
+        print(
+            f"{strategy}: {BATCH:,} picks in {batch:.2f} s; a translation and then one pick in "
+            f"{statistics.median(single) * 1e3:.2f} ms (median), {max(single) * 1e3:.1f} ms (worst)"
+        )
+        pool.uncover(translated)
+        pool.release(range(len(pool)))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"peak memory: {peak / (2**30 if sys.platform == 'darwin' else 2**20):.2f} GiB")
+
+
+if __name__ == "__main__":
+    main()
