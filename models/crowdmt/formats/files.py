@@ -1,0 +1,167 @@
+"""Sentences, pairs and answers, from and to whichever format a file's name says.
+
+Readers stream, so an error can come after rows have been yielded: apply nothing until the end.
+"""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+
+from crowdmt.errors import InputError
+from crowdmt.formats import mturk
+from crowdmt.formats.endings import FilePath, Format, format_of
+from crowdmt.formats.header import MissingColumnError
+from crowdmt.formats.lines import read_aligned, read_lines, write_aligned
+from crowdmt.formats.options import ReadOptions
+from crowdmt.formats.rows import AnswerRow, PairRow, SentenceRow
+from crowdmt.formats.table import Field, TableRow, read_table, write_table
+from crowdmt.limits import MAX_ID_CHARACTERS
+
+__all__ = [
+    "AnswerRow",
+    "PairRow",
+    "SentenceRow",
+    "read_answers",
+    "read_pairs",
+    "read_sentences",
+    "write_pairs",
+]
+
+# A column named just "id" is left alone: it mostly numbers the rows of one file.
+_SENTENCE_ID = Field("sentence_id", required=False, limit=MAX_ID_CHARACTERS)
+_WORKER = Field(
+    "worker",
+    ("worker id", "worker name"),
+    fallbacks=("translator", "volunteer", "annotator", "user"),
+    limit=MAX_ID_CHARACTERS,
+)
+
+
+def read_sentences(path: FilePath, options: ReadOptions) -> Iterator[SentenceRow]:
+    if format_of(path) is Format.TEXT:
+        for line in read_lines(path, options.encoding):
+            if line.strip():
+                yield SentenceRow(line)
+            else:
+                options.skipped["empty line"] += 1
+        return
+    sources = _SourcesById()
+    for row in read_table(path, [_source(options), _SENTENCE_ID], options, in_order=True):
+        sentence = SentenceRow(row["source"], row["sentence_id"] or None)
+        sources.check(sentence.sentence_id, sentence.text, row)
+        yield sentence
+
+
+def read_pairs(
+    path: FilePath, target_path: FilePath | None, options: ReadOptions
+) -> Iterator[PairRow]:
+    """Pairs from one table, or from two line-aligned text files."""
+    if target_path is None:
+        yield from _table_pairs(path, options)
+        return
+    _require_text(path, target_path)
+    for source, target in read_aligned([path, target_path], options.encoding):
+        if not source.strip():
+            options.skipped["empty source"] += 1
+        elif not target.strip():
+            options.skipped["empty target"] += 1
+        else:
+            yield PairRow(source, target)
+
+
+def read_answers(path: FilePath, options: ReadOptions) -> Iterator[AnswerRow]:
+    """Answers from a table with one to a row, or from Mechanical Turk's batch results."""
+    fields = [_source(options), _WORKER, _target("translation", options), _SENTENCE_ID]
+    sources = _SourcesById()
+    for row in read_table(path, fields, options, layout=partial(mturk.locate, options=options)):
+        answers: Iterable[AnswerRow]
+        if mturk.is_assignment(row):
+            answers = mturk.answers(row, options)
+        else:
+            sentence_id = row["sentence_id"] or None
+            answers = [AnswerRow(row["source"], row["worker"], row["translation"], sentence_id)]
+        for answer in answers:
+            sources.check(answer.sentence_id, answer.source, row)
+            yield answer
+
+
+def write_pairs(
+    path: FilePath,
+    target_path: FilePath | None,
+    rows: Iterable[Mapping[str, object]],
+    columns: Sequence[str],
+) -> int:
+    """Write a table of `columns`, or two text files of `source` and `translation` (or `target`).
+
+    Files are replaced only when complete. Returns the number of rows.
+    """
+    if target_path is not None:
+        _require_text(path, target_path)
+        target = "translation" if "translation" in columns else "target"
+        pairs = ((str(row["source"]), str(row[target])) for row in rows)
+        return write_aligned([path, target_path], pairs)
+    if format_of(path) is Format.TEXT:
+        raise InputError(
+            f"{path}: plain text holds one language. Name a second file for the translations, "
+            "or end the name in .csv, .tsv or .jsonl."
+        )
+    return write_table(path, columns, rows)
+
+
+def _table_pairs(path: FilePath, options: ReadOptions) -> Iterator[PairRow]:
+    fields = [_source(options), _target("target", options), _SENTENCE_ID]
+    try:
+        for row in read_table(path, fields, options, in_order=True):
+            yield PairRow(row["source"], row["target"], row["sentence_id"] or None)
+    except MissingColumnError as error:
+        if format_of(path) is not Format.TEXT:
+            raise
+        raise InputError(
+            f"{path}: plain text needs a second file with the translations, line for line. "
+            f"It is not a table of pairs either ({error})"
+        ) from None
+
+
+def _source(options: ReadOptions) -> Field:
+    return Field(
+        "source",
+        ("source text", "source sentence", "src"),
+        fallbacks=("original", "sentence", "text", "segment"),
+        language=options.source_language,
+    )
+
+
+def _target(name: str, options: ReadOptions) -> Field:
+    return Field(
+        name,
+        ("target", "translation", "target text", "target sentence", "tgt", "trg"),
+        fallbacks=("translated text", "answer", "reference"),
+        language=options.target_language,
+    )
+
+
+def _require_text(*paths: FilePath) -> None:
+    for path in paths:
+        if (kind := format_of(path)) is not Format.TEXT:
+            raise InputError(
+                f"{path}: a {kind.value} file holds both languages, so give it alone. "
+                "Two line-aligned files must be plain text."
+            )
+
+
+class _SourcesById:
+    """Refuses one id for two different sentences, keeping only a hash of each."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, tuple[int, int]] = {}
+
+    def check(self, sentence_id: str | None, source: str, row: TableRow) -> None:
+        if sentence_id is None:
+            return
+        digest = hash(" ".join(unicodedata.normalize("NFC", source).split()))
+        first_digest, first_line = self._first.setdefault(sentence_id, (digest, row.line))
+        if first_digest != digest:
+            raise InputError(
+                f'{row.where}: sentence_id "{sentence_id}" has a different source on line '
+                f"{first_line}. Give each sentence its own id."
+            )

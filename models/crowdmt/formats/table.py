@@ -1,0 +1,124 @@
+"""Tables of named fields, in whichever format the file's name says."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from crowdmt.errors import InputError
+from crowdmt.formats import delimited, grid, jsonl
+from crowdmt.formats.endings import FilePath, Format, format_of
+from crowdmt.formats.header import Columns, Field, Layout
+from crowdmt.formats.lines import read_ended_lines
+from crowdmt.formats.options import ReadOptions
+from crowdmt.formats.storage import replacing
+from crowdmt.limits import MAX_ROW_CHARACTERS
+
+__all__ = ["Field", "TableRow", "read_table", "write_table"]
+
+_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_ONE_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_LONGEST_NUMBER = 100
+
+
+@dataclass(slots=True)
+class TableRow:
+    file: str
+    line: int
+    values: Mapping[str, str]
+    decimal_mark: str = "."
+    """The mark that goes with the file's separator; it settles 1,234 and 1.234."""
+
+    def __getitem__(self, field: str) -> str:
+        """The field's text, which is empty where an optional one is absent."""
+        return self.values.get(field, "")
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    def text(self, field: str, limit: int) -> str:
+        if len(text := self[field]) > limit:
+            raise InputError(
+                f"{self.where}: {field} is longer than the limit of {limit:,} characters."
+            )
+        return text
+
+    def number(self, field: str) -> float:
+        """A finite number, with a decimal point or comma and perhaps grouped thousands."""
+        text = self.text(field, _LONGEST_NUMBER).replace("\u2212", "-")
+        if (lone := _ONE_MARK.fullmatch(text)) and lone[1] != self.decimal_mark:
+            whole = text.replace(lone[1], "")
+            decimal = text.replace(lone[1], self.decimal_mark)
+            raise InputError(
+                f'{self.where}: {field} "{text}" is ambiguous. Write {whole} or {decimal}.'
+            )
+        if not lone and (grouped := _GROUPED.fullmatch(text)):
+            text = text.replace(grouped[1], "")
+        if _PLAIN.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
+            return value
+        raise InputError(f'{self.where}: {field} must be a number, not "{self[field]}".')
+
+
+def read_table(
+    path: FilePath,
+    fields: Sequence[Field],
+    options: ReadOptions,
+    *,
+    in_order: bool = False,
+    layout: Layout | None = None,
+) -> Iterator[TableRow]:
+    """The rows that have every required field; the others are counted in `options.skipped`.
+
+    With `in_order`, a file of exactly the required columns needs no header. Where `layout`
+    recognises the header, rows have its keys instead of `fields`. A file whose name gives no
+    format is taken as TSV.
+    """
+    name = str(path)
+    kind = format_of(path)
+    columns = Columns(name, fields, options)
+    lines = read_ended_lines(path, options.encoding, name, MAX_ROW_CHARACTERS)
+    required = [field.name for field in columns.required]
+    decimal_mark = "."
+    if kind is Format.JSON_LINES:
+        records = jsonl.read(lines, columns)
+    elif found := delimited.read(lines, kind is not Format.CSV, columns, layout, in_order):
+        cells, plan, dialect = found
+        records = grid.data_rows(cells, plan, name, options)
+        required = [field for field in required if field in plan.positions]
+        decimal_mark = "," if dialect.separator == ";" else "."
+    else:
+        return
+    for line, values in records:
+        row = TableRow(name, line, values, decimal_mark)
+        for field in fields:
+            row.text(field.name, field.limit)
+        if empty := next((field for field in required if not row[field]), None):
+            options.skipped[f"empty {empty}"] += 1
+        else:
+            yield row
+
+
+def write_table(
+    path: FilePath, columns: Sequence[str], rows: Iterable[Mapping[str, object]]
+) -> int:
+    """Replace the file atomically, and return the number of rows. A missing value is empty."""
+    kind = format_of(path)
+    if kind is Format.TEXT:
+        raise InputError(f"{path}: a table's name must end in .csv, .tsv or .jsonl.")
+    count = 0
+
+    def cells() -> Iterator[Sequence[object]]:
+        nonlocal count
+        for row in rows:
+            count += 1
+            yield [row.get(column) for column in columns]
+
+    with replacing(path) as (stream,):
+        if kind is Format.JSON_LINES:
+            jsonl.write(stream, columns, cells())
+        else:
+            delimited.write(stream, kind is Format.TSV, chain([columns], cells()))
+    return count
