@@ -1,0 +1,1 @@
+"""Word alignment that learns online: two hidden Markov models trained to agree."""

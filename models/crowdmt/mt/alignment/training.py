@@ -1,0 +1,74 @@
+"""Aligning many pairs jointly: how they are grouped, and which passes each group gets."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from crowdmt.arrays.columns import Array, Ragged
+from crowdmt.mt.alignment.agreement import Direction, Settings, sweep
+from crowdmt.mt.alignment.batch import Batch, gather
+from crowdmt.mt.alignment.counts import LinkCounts, Side
+from crowdmt.mt.alignment.hmm import count_jumps, jump_weights
+from crowdmt.mt.alignment.links import Alignments, links_of
+
+GROUP_CELLS = 32_000_000
+"""Bounds the working memory, at up to 25 bytes a cell on each thread."""
+_THREADS = 2
+SETTINGS = Settings()
+PASSES = [3, 4]
+
+
+def align(counts: LinkCounts, source: Side, target: Side, counted: Array) -> Alignments:
+    """Align pairs under `counts` and each other. `counted` marks those that `counts` holds."""
+    cells = np.cumsum(source.words.lengths() * target.words.lengths())
+    if not len(cells) or cells[-1] <= GROUP_CELLS:
+        return _align_group(counts, source, target, counted)
+    group_count = _THREADS * -(-cells[-1] // (_THREADS * GROUP_CELLS))
+    cuts = np.searchsorted(cells, np.arange(1, group_count) * cells[-1] // group_count)
+
+    def align_rows(rows: Array) -> Alignments:
+        return _align_group(counts, source.take(rows), target.take(rows), counted[rows])
+
+    with ThreadPoolExecutor(_THREADS) as threads:
+        groups = list(threads.map(align_rows, np.split(np.arange(len(cells)), cuts)))
+    return Alignments(*map(_concatenate, zip(*groups, strict=True)))
+
+
+def _align_group(counts: LinkCounts, source: Side, target: Side, counted: Array) -> Alignments:
+    batch = gather(counts, source, target, counted)
+    longest = max(side.words.lengths().max(initial=0) for side in (source, target))
+    reverse, forward = Direction.sized(longest), Direction.sized(longest)
+    other_jumps = counts.jumps - _jumps(batch)
+    unordered, ordered = _passes(batch, counts, counted)
+    for index in range(unordered + ordered):
+        jumps = other_jumps + _jumps(batch) if index else counts.jumps
+        weights = np.stack([jump_weights(row, SETTINGS.flatten) for row in jumps])
+        sweep(batch, reverse, forward, weights, index >= unordered, SETTINGS)
+
+    cells = np.flatnonzero(batch.grid.links)
+    pairs = np.searchsorted(batch.grid.offsets, cells, side="right") - 1
+    positions = np.divmod(cells - batch.grid.offsets[pairs], target.words.lengths()[pairs])
+    return Alignments(
+        links_of(pairs, *positions, len(counted)),
+        Ragged(batch.target.choices, batch.target.offsets),
+        Ragged(batch.source.choices, batch.source.offsets),
+    )
+
+
+def _passes(batch: Batch, counts: LinkCounts, counted: Array) -> tuple[int, int]:
+    """How many passes ignore word order, and how many then use it."""
+    if len(counted) == 1:
+        return 0, 1  # with its own share left out, a second pass would see nothing new
+    return PASSES[0], PASSES[1]
+
+
+def _jumps(batch: Batch) -> Array:
+    counts = np.zeros((2, 16), np.int64)
+    for text, row in zip((batch.source, batch.target), counts, strict=True):
+        count_jumps(text.choices, text.offsets, 1, row)
+    return counts
+
+
+def _concatenate(parts: tuple[Ragged, ...]) -> Ragged:
+    values = np.concatenate([part.values for part in parts])
+    return Ragged.from_lengths(values, np.concatenate([part.lengths() for part in parts]))
