@@ -1,0 +1,3 @@
+from crowdmt_streams.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The agents: plain classes that both runtimes, and the tests, drive."""

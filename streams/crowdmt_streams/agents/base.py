@@ -1,0 +1,41 @@
+"""What a runtime asks of an agent."""
+
+from abc import ABC, abstractmethod
+
+from crowdmt.state import State
+from crowdmt_streams.events.base import Decision, Entry
+from crowdmt_streams.topology import Topic
+
+
+class Agent(ABC):
+    """Built from the project's `ProjectCreated`; its state is a function of the journal alone."""
+
+    @abstractmethod
+    def apply(self, entry: Entry) -> None:
+        """Change state, and emit nothing. It never fails: the entry is a fact already."""
+
+    def decide(self) -> list[Decision]:
+        """Answer some of what is unanswered, leaving the state as it was.
+
+        The decisions come back through `apply`. Any leading part of them must make sense alone,
+        since the owner may die before the rest is stored.
+        """
+        return []
+
+    def unanswered(self) -> dict[Topic, int]:
+        """For each topic with inputs still to answer, a position no later than the oldest."""
+        return {}
+
+    def backlog(self) -> int:
+        """How many items of work are left, for progress bars and monitoring."""
+        return 0
+
+    def counts(self) -> dict[str, int]:
+        """Totals for `status`. They may depend only on topics that it wakes on or emits."""
+        return {}
+
+    @abstractmethod
+    def state(self) -> State: ...
+
+    @abstractmethod
+    def restore(self, state: State) -> None: ...

@@ -1,0 +1,87 @@
+"""The `crowdmt` command, and the options that say where its data is."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crowdmt import __version__
+from crowdmt_streams.cli.output import ProgressBars
+from crowdmt_streams.runtime.base import Runtime
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service import projects
+
+DEFAULT_DATA = "crowdmt-data"
+PLACES = {
+    "data": ("DIR", f"The data directory.  [default: ./{DEFAULT_DATA}]"),
+    "project": ("NAME", "The project, where there are several."),
+    "broker": ("HOST:PORT", "Run on this Kafka cluster, with --data as a local cache."),
+}
+
+
+def _place_options() -> list[click.Parameter]:
+    """They are taken before the command's name or after it."""
+
+    def remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
+        name = str(option.name)
+        typed = context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+        if value and (typed or name not in context.meta):
+            context.meta[name] = value
+
+    return [
+        click.Option(
+            [f"--{name}"],
+            metavar=metavar,
+            help=explanation,
+            envvar=f"CROWDMT_{name.upper()}",
+            show_envvar=True,
+            expose_value=False,
+            callback=remember,
+        )
+        for name, (metavar, explanation) in PLACES.items()
+    ]
+
+
+class Command(click.Command):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.params += _place_options()
+
+
+class Group(click.Group):
+    command_class = Command
+    group_class = type
+
+
+@click.group(
+    cls=Group,
+    params=_place_options(),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="crowdmt")
+def cli() -> None:
+    """Build machine translation with a crowd, learning from each answer and edit at once.
+
+    Try `crowdmt demo`, or start with `crowdmt init es en`.
+    """
+
+
+def place(name: str) -> str | None:
+    """What was given for --data, --project or --broker."""
+    value: str | None = click.get_current_context().meta.get(name)
+    return value
+
+
+def open_runtime() -> Runtime:
+    """The runtime that the options name; it closes when the command ends."""
+    runtime = projects.open_runtime(Path(place("data") or DEFAULT_DATA), place("broker"))
+    return click.get_current_context().with_resource(runtime)
+
+
+def open_project(*, refresh: bool = True) -> Project:
+    """The chosen project, showing progress. Only a command that reads nothing skips `refresh`."""
+    project = projects.find(open_runtime(), place("project"))
+    project.progress = ProgressBars()
+    if refresh:
+        project.refresh()
+    return project

@@ -1,0 +1,74 @@
+"""What the commands that take files share."""
+
+import codecs
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+from crowdmt.formats.options import ReadOptions
+
+from crowdmt_streams.cli.output import print_json, say
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service.imports import Imported
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+def _known_encoding(_context: click.Context, _option: click.Parameter, name: str) -> str:
+    try:
+        codecs.lookup(name)
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is not an encoding; try cp1252 or utf-16") from None
+    return name
+
+
+encoding_option = click.option(
+    "--encoding", default="utf-8", callback=_known_encoding, help="The files' encoding."
+)
+
+Reading = Callable[[Project], ReadOptions]
+"""Gives fresh options, with their own count of skipped rows, for each file."""
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --encoding and --column, and hands the command a `reading` argument made from them."""
+
+    @encoding_option
+    @click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="FIELD=NAME",
+        help="Which column holds a field, by header or by number from 1.",
+    )
+    @functools.wraps(command)
+    def with_options(encoding: str, columns: tuple[str, ...], **arguments: Any) -> None:
+        if any("=" not in column for column in columns):
+            raise click.BadParameter("write it as in source=Spanish", param_hint="--column")
+
+        def reading(project: Project) -> ReadOptions:
+            return ReadOptions(
+                encoding=encoding,
+                source_language=project.created.source_language,
+                target_language=project.created.target_language,
+                columns=dict(column.split("=", 1) for column in columns),
+            )
+
+        command(reading=reading, **arguments)
+
+    return with_options
+
+
+def report_import(
+    name: str, imported: Imported, things: str, options: ReadOptions, as_json: bool
+) -> None:
+    if as_json:
+        print_json({"file": name, **imported._asdict(), "skipped": dict(options.skipped)})
+    elif imported.repeat:
+        say(f"{name}: imported before, as {imported.id}; nothing changed.")
+    else:
+        skipped = "".join(f"; skipped {n:,} ({reason})" for reason, n in options.skipped.items())
+        say(f"{name}: took {imported.rows:,} {things} as import {imported.id}{skipped}.")

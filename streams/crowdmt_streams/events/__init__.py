@@ -1,0 +1,1 @@
+"""Every event type, one module for each part of the product."""

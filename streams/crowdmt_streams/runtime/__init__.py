@@ -1,0 +1,1 @@
+"""Delivery: the journal, and the two ways of running agents on it."""

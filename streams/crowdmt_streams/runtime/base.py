@@ -1,0 +1,69 @@
+"""What the service layer needs from a runtime."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Protocol, Self
+
+from crowdmt.errors import InputError
+from crowdmt_streams.runtime.journal import Record
+from crowdmt_streams.runtime.project import Project
+
+
+class UnknownProjectError(InputError):
+    pass
+
+
+class Registry(Protocol):
+    """Whatever must be erasable, and so stays out of the journal: key hashes, personal details."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def items(self, prefix: str = "") -> dict[str, bytes]: ...
+
+    def put(self, key: str, value: bytes | None) -> None:
+        """Store durably; None erases."""
+
+
+class Runtime(ABC):
+    """Many projects, and one registry."""
+
+    registry: Registry
+
+    def __init__(self, data: Path) -> None:
+        self.data = data
+        self._projects: dict[str, Project] = {}
+        self._opening = threading.RLock()
+
+    @abstractmethod
+    def names(self) -> list[str]: ...
+
+    @abstractmethod
+    def create(self, name: str, records: Iterable[Record]) -> None:
+        """Start a project whose journal begins with these records, whole or not at all."""
+
+    @abstractmethod
+    def _open(self, name: str) -> Project: ...
+
+    def project(self, name: str) -> Project:
+        with self._opening:
+            if name not in self._projects:
+                if name not in (names := self.names()):
+                    known = ", ".join(names) or "none"
+                    raise UnknownProjectError(f"there is no project {name!r}; there are: {known}")
+                self._projects[name] = self._open(name)
+            return self._projects[name]
+
+    def projects(self) -> list[Project]:
+        return [self.project(name) for name in self.names()]
+
+    def close(self) -> None:
+        for project in list(self._projects.values()):
+            project.save_snapshots(closing=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,139 @@
+"""The runtime that needs only a directory: the sequencer is an insert, and ownership a lock."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from crowdmt.errors import InputError
+from crowdmt_streams.events.wire import Envelope
+from crowdmt_streams.runtime.base import Runtime
+from crowdmt_streams.runtime.database import Database
+from crowdmt_streams.runtime.journal import Journal, Record
+from crowdmt_streams.runtime.project import Mark, Project
+from crowdmt_streams.runtime.release import release
+from crowdmt_streams.runtime.sequencer import Receipt, sequence
+from crowdmt_streams.topology import Role
+
+JOURNAL_FILE = "journal.sqlite"
+PRIVATE = 0o700
+REGISTRY_SCHEMA = ("CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, value BLOB NOT NULL)",)
+
+
+class EmbeddedProject(Project):
+    def __init__(self, name: str, directory: Path) -> None:
+        super().__init__(name, directory, Journal(directory / JOURNAL_FILE))
+        self._queue: list[tuple[Sequence[Envelope], Future[list[Receipt]]]] = []
+        self._committing = threading.Lock()
+
+    def append(self, envelopes: Sequence[Envelope]) -> list[Receipt]:
+        receipts: Future[list[Receipt]] = Future()
+        self._queue.append((envelopes, receipts))
+        with self._committing:
+            if not receipts.done():
+                self._commit_queue()
+        return receipts.result()
+
+    def _commit_queue(self) -> None:
+        """Whoever gets the lock writes for all who queued meanwhile, so they share one flush."""
+        writers = self._queue[:]
+        del self._queue[: len(writers)]
+        try:
+            with self.journal.transaction():
+                results = [sequence(self.journal, envelopes) for envelopes, _ in writers]
+        except BaseException as error:
+            for _, receipts in writers:
+                receipts.set_exception(error)
+        else:
+            for (_, receipts), result in zip(writers, results, strict=True):
+                receipts.set_result(result)
+
+    def sync(self) -> None:
+        """The journal file is shared, so it is never behind."""
+
+    def mark(self, role: Role) -> Mark:
+        with suppress(OSError, msgspec.DecodeError):
+            stored = (self.cache / f"{role.name}.mark").read_bytes()
+            stamp, mark = msgspec.json.decode(stored, type=tuple[str, Mark])
+            if stamp == self._stamp(mark):
+                return mark
+        return Mark()
+
+    def publish(self, role: Role, mark: Mark) -> None:
+        draft = self.cache / f"{role.name}.mark-draft"
+        draft.write_bytes(msgspec.json.encode((self._stamp(mark), mark)))
+        draft.replace(draft.with_suffix(".mark"))
+
+    def _stamp(self, mark: Mark) -> str:
+        return f"{release()}/{self.journal.anchor(mark.applied)}"
+
+    @contextmanager
+    def owning(self, role: Role) -> Iterator[bool]:
+        lock = FileLock(self.cache / f"{role.name}.owner")
+        with suppress(Timeout):
+            lock.acquire(blocking=False)
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
+
+
+class TableRegistry:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @cached_property
+    def _database(self) -> Database:
+        self._path.parent.mkdir(PRIVATE, parents=True, exist_ok=True)
+        return Database(self._path, REGISTRY_SCHEMA)
+
+    def get(self, key: str) -> bytes | None:
+        rows = self._database.query("SELECT value FROM items WHERE key = ?", (key,))
+        return rows[0][0] if rows else None
+
+    def items(self, prefix: str = "") -> dict[str, bytes]:
+        statement = "SELECT * FROM items WHERE key >= ? AND key < ? ORDER BY key"
+        return dict(self._database.query(statement, (prefix, prefix + "\U0010ffff")))
+
+    def put(self, key: str, value: bytes | None) -> None:
+        with self._database.transaction():
+            if value is None:
+                self._database.query("DELETE FROM items WHERE key = ?", (key,))
+            else:
+                self._database.query("INSERT OR REPLACE INTO items VALUES (?, ?)", (key, value))
+
+
+class EmbeddedRuntime(Runtime):
+    def __init__(self, data: Path) -> None:
+        super().__init__(data)
+        self.registry = TableRegistry(data / "registry.sqlite")
+
+    def __str__(self) -> str:
+        return str(self.data)
+
+    def names(self) -> list[str]:
+        paths = (self.data / "projects").glob(f"*/{JOURNAL_FILE}")
+        return sorted(
+            path.parent.name
+            for path in paths
+            if path.parent.name in self._projects or Journal(path).end()
+        )
+
+    def create(self, name: str, records: Iterable[Record]) -> None:
+        self.data.mkdir(PRIVATE, parents=True, exist_ok=True)
+        directory = self.data / "projects" / name
+        directory.mkdir(PRIVATE, parents=True, exist_ok=True)
+        journal = Journal(directory / JOURNAL_FILE)
+        with journal.transaction():
+            if journal.end():
+                raise InputError(f"a project named {name!r} exists already in {self.data}")
+            for record in records:
+                journal.insert(record)
+
+    def _open(self, name: str) -> Project:
+        return EmbeddedProject(name, self.data / "projects" / name)

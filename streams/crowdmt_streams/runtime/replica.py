@@ -1,0 +1,111 @@
+"""One agent, kept up to date with one journal."""
+
+import logging
+import pkgutil
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fasteners import ReaderWriterLock
+
+from crowdmt_streams.agents.base import Agent
+from crowdmt_streams.events.project import ProjectCreated
+from crowdmt_streams.runtime import snapshots
+from crowdmt_streams.runtime.compiling import announce_compiling
+from crowdmt_streams.runtime.journal import Journal
+from crowdmt_streams.topology import Role
+
+Progress = Callable[[str, int, int], None]
+"""Called with what is being done, how much of it is done, and how much there is."""
+
+# A snapshot is due once the journal's tail would take about a tenth of a second to apply.
+SNAPSHOT_AFTER_BYTES = 128 * 1024
+ENTRY_OVERHEAD_BYTES = 1024
+# Writing snapshots then takes at most a twentieth of a busy process's time, at any model size.
+SNAPSHOT_REST_FACTOR = 20
+
+log = logging.getLogger(__name__)
+
+
+def new_agent(role: Role, created: ProjectCreated) -> Agent:
+    announce_compiling()
+    agent: Agent = pkgutil.resolve_name(role.implementation)(created)
+    return agent
+
+
+class Replica:
+    """Any number of threads may read the agent at once; changes wait for them, and they for it."""
+
+    def __init__(self, role: Role, created: ProjectCreated, journal: Journal, cache: Path) -> None:
+        self.role = role
+        self.position = 0
+        self._created = created
+        self._journal = journal
+        self._path = cache / f"{role.name}.snapshot"
+        self._agent: Agent | None = None
+        self._lock = ReaderWriterLock()
+        self._saving = threading.Lock()
+        self._unsaved_bytes = 0
+        self._next_save = 0.0
+
+    def catch_up(self, progress: Progress) -> None:
+        end = self._journal.end()
+        if self._agent is not None and self.position >= end:
+            return
+        with self.changing() as agent:
+            start = self.position
+            records = self._journal.records(self.role.reads, start, end)
+            for record, entry in self._journal.effects(records):
+                agent.apply(entry)
+                self._unsaved_bytes += len(record.body) + ENTRY_OVERHEAD_BYTES
+                progress(f"Updating the {self.role.name}", entry.position - start, end - start)
+            self.position = max(start, end)
+
+    @contextmanager
+    def reading(self, progress: Progress) -> Iterator[Agent]:
+        """The agent as of the journal's end. It must not be changed, nor read again inside."""
+        while True:
+            self.catch_up(progress)
+            with self._lock.read_lock():
+                if self._agent is not None:
+                    yield self._agent
+                    return
+
+    @contextmanager
+    def changing(self) -> Iterator[Agent]:
+        with self._lock.write_lock():
+            agent = self._agent or self._load()
+            # Until the change is complete the agent counts as lost, and is then loaded afresh.
+            self._agent = None
+            yield agent
+            self._agent = agent
+
+    def _load(self) -> Agent:
+        agent = new_agent(self.role, self._created)
+        self.position = self._unsaved_bytes = 0
+        snapshot = snapshots.load(self._path)
+        if snapshot and snapshot.anchor == self._journal.anchor(snapshot.position):
+            agent.restore(snapshot.state)
+            self.position = snapshot.position
+        return agent
+
+    def save_if_due(self, *, closing: bool = False) -> None:
+        rested = closing or time.monotonic() >= self._next_save
+        if self._unsaved_bytes < SNAPSHOT_AFTER_BYTES or not rested:
+            return
+        with self._saving, self._lock.read_lock():
+            if self._agent is None:
+                return
+            started = time.monotonic()
+            anchor = self._journal.anchor(self.position)
+            try:
+                snapshots.save(
+                    self._path, snapshots.Snapshot(self.position, anchor, self._agent.state())
+                )
+            except OSError as error:
+                log.warning("No snapshot was saved, so the next start is slower: %s", error)
+            self._unsaved_bytes = 0
+            finished = time.monotonic()
+            self._next_save = finished + (finished - started) * SNAPSHOT_REST_FACTOR

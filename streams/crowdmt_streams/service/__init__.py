@@ -1,0 +1,1 @@
+"""What users can do, for the command line and the web to call."""

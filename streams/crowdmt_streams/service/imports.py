@@ -1,0 +1,60 @@
+"""Brings many rows into a project, whole or not at all."""
+
+import tempfile
+import uuid
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any, NamedTuple
+
+import msgspec
+import xxhash
+
+from crowdmt.errors import InputError
+from crowdmt_streams.events.base import Chunk
+from crowdmt_streams.events.project import ImportCommitted
+from crowdmt_streams.events.wire import Envelope, decode, pack, seal
+from crowdmt_streams.runtime.project import Project
+
+CHUNKS_PER_WRITE = 16
+
+
+class Imported(NamedTuple):
+    id: int
+    """The commit's position, by which the import can be undone."""
+    rows: int
+    repeat: bool
+    """Whether the same content was there already, so that nothing changed."""
+
+
+def run_import(
+    project: Project, chunk_type: Callable[..., Chunk], rows: Iterable[Any], name: str
+) -> Imported:
+    """Read and check every row before the journal sees any, then commit and wait for the agents."""
+    import_id = uuid.uuid4().hex
+    digest, chunks, total = xxhash.xxh3_128(), 0, 0
+    with tempfile.TemporaryFile(dir=project.cache) as spool:
+        for batch in pack(rows):
+            chunk = seal(chunk_type(batch, import_id=import_id))
+            spool.write(chunk.body + b"\n")
+            digest.update(chunk.event.type_name().encode() + msgspec.json.encode(batch))
+            chunks, total = chunks + 1, total + len(batch)
+            project.progress(f"Reading {name}", total, 0)
+        if not total:
+            raise InputError(f"{name}: there is nothing in it to import")
+        topic = chunk.event.filed_under()
+        project.sync()
+        if earlier := project.journal.standing_import(digest.hexdigest()):
+            project.settle(topic, earlier.position)
+            return Imported(earlier.position, total, repeat=True)
+        spool.seek(0)
+        envelopes = (
+            Envelope(f"{import_id}/{number}", decode(line), line.rstrip(b"\n"))
+            for number, line in enumerate(spool)
+        )
+        for sent in range(0, chunks, CHUNKS_PER_WRITE):
+            project.progress(f"Storing {name}", sent, chunks)
+            project.append(list(islice(envelopes, CHUNKS_PER_WRITE)))
+    label = name.encode(errors="replace").decode()
+    commit = ImportCommitted(import_id, topic, label, chunks, total, digest.hexdigest())
+    receipt = project.perform(commit, f"{import_id}/commit")
+    return Imported(receipt.position, total, repeat=receipt.outcome == "repeat")

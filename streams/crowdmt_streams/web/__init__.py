@@ -1,0 +1,1 @@
+"""The HTTP API and pages: each route parses, calls the service layer, and formats."""

@@ -1,0 +1,63 @@
+"""Puts the routes together, with the limits and errors that they share."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from crowdmt import __version__
+from crowdmt.errors import CrowdmtError, InputError
+from crowdmt_streams.runtime.base import Runtime
+from crowdmt_streams.service.keys import Key
+from crowdmt_streams.web import dashboard, libretranslate
+
+MAX_BODY_BYTES = 1024 * 1024
+SAFETY_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+def create_app(runtime: Runtime, sign_in_keys: Mapping[str, Key]) -> FastAPI:
+    """`sign_in_keys`, by their digests, hold only while this process runs."""
+    app = FastAPI(title="crowdmt", version=__version__, openapi_url=None)
+    app.state.runtime = runtime
+    app.state.sign_in_keys = sign_in_keys
+    app.include_router(libretranslate.router)
+    app.include_router(dashboard.router)
+    app.add_api_route("/health", _health)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.add_exception_handler(CrowdmtError, _explain)
+    app.add_exception_handler(HTTPException, _explain)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    app.add_middleware(_with_safety_headers)
+    return app
+
+
+async def _health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    return JSONResponse({"error": str(error)}, 400 if isinstance(error, InputError) else 503)
+
+
+def _with_safety_headers(app: ASGIApp) -> ASGIApp:
+    async def handle(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(SAFETY_HEADERS)
+            await send(message)
+
+        await app(scope, receive, send_with_headers)
+
+    return handle

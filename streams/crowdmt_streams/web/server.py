@@ -1,0 +1,40 @@
+"""Runs the web app, with the agents working beside it."""
+
+import signal
+import socket
+from collections.abc import Callable
+
+import uvicorn
+
+from crowdmt.errors import CrowdmtError
+from crowdmt_streams.runtime.background import working_in_background
+from crowdmt_streams.runtime.base import Runtime
+from crowdmt_streams.service import keys
+from crowdmt_streams.web.app import create_app
+
+SHUTDOWN_SECONDS = 2
+
+
+def serve(runtime: Runtime, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Serve until interrupted. `announce` gets a sign-in link once the port is open."""
+    ipv6 = ":" in host
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET, backlog=2048
+        )
+    except OSError as error:
+        raise CrowdmtError(f"cannot serve on {host}, port {port}: {error.strerror}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    secret = keys.new_secret()
+    app = create_app(runtime, {keys.digest(secret): keys.Key("sign-in", keys.Role.ADMIN)})
+    # No access log: clients put keys in query strings.
+    config = uvicorn.Config(
+        app, access_log=False, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_SECONDS
+    )
+    # uvicorn raises the signal again once it has stopped; ignoring it lets snapshots be saved.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: None)
+    with listener, working_in_background(runtime):
+        address = f"[{host}]" if ipv6 else host
+        announce(f"http://{address}:{listener.getsockname()[1]}/sign-in?api_key={secret}")
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,41 @@
+import shutil
+
+import pytest
+from harness import Commands
+
+from crowdmt import sample
+from crowdmt_streams.service import projects
+
+
+@pytest.fixture
+def runtime(tmp_path):
+    with projects.open_runtime(tmp_path / "data") as opened:
+        yield opened
+
+
+@pytest.fixture
+def project(runtime):
+    return projects.create(runtime, "es", "en")
+
+
+@pytest.fixture
+def crowdmt(tmp_path):
+    """The command line, on the same data directory as `runtime` and `project`."""
+    return Commands(tmp_path / "data")
+
+
+@pytest.fixture(scope="session")
+def clinic():
+    return sample.load()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("browser tests need `chromium` on the PATH")
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield launched
+        launched.close()
