@@ -1,10 +1,10 @@
 import shutil
 
 import pytest
-from harness import Commands
 
 from crowdmt import sample
 from crowdmt_streams.service import projects
+from harness import Commands
 
 
 @pytest.fixture

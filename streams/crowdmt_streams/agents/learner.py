@@ -4,10 +4,10 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
-from crowdmt.mt.alignment.aligner import UNIT_PAIRS, Aligner
-from crowdmt.mt.alignment.links import Alignments
 
 from crowdmt.arrays.columns import Array, Column
+from crowdmt.mt.alignment.aligner import UNIT_PAIRS, Aligner
+from crowdmt.mt.alignment.links import Alignments
 from crowdmt.mt.origin import Origin
 from crowdmt.state import State
 from crowdmt.text import tokens
@@ -87,7 +87,9 @@ class Learner(Agent):
         decisions: list[Decision] = []
         for rows in pack(zip(self._book.rows.ids(pairs), *lines, strict=True)):
             ids, links, forward, reverse = map(list, zip(*rows, strict=True))
-            decisions.append(Aligned(ids, links, forward, reverse, tokens.VERSION, answers=position))
+            decisions.append(
+                Aligned(ids, links, forward, reverse, tokens.VERSION, answers=position)
+            )
         return decisions
 
     def _next_work(self) -> tuple[int, Array]:

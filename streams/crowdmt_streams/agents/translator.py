@@ -1,8 +1,8 @@
 """Keeps a translator in step with the journal. It decides nothing, so any number can run."""
 
-from crowdmt.mt.alignment.links import parse_links
 from crowdmt.mt.translator import Translator
 
+from crowdmt.mt.alignment.links import parse_links
 from crowdmt.state import State
 from crowdmt.text import tokens
 from crowdmt_streams.agents.base import Agent

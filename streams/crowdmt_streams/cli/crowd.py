@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import click
-from crowdmt.formats.files import read_answers
 
 from crowdmt.crowd.methods import METHODS
+from crowdmt.formats.files import read_answers
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import INPUT_FILE, Reading, reading_options, report_import
 from crowdmt_streams.cli.output import json_option, print_json, print_table

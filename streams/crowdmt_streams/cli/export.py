@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import click
-from crowdmt.formats.files import write_pairs
 
+from crowdmt.formats.files import write_pairs
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import OUTPUT_FILE
 from crowdmt_streams.cli.output import say

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-from crowdmt.formats.options import ReadOptions
 
+from crowdmt.formats.options import ReadOptions
 from crowdmt_streams.cli.output import print_json, say
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.imports import Imported

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 import click
 import msgspec
 
+from crowdmt.formats.lines import one_line
+
 BAR_DELAY_SECONDS = 0.5
 # A worker's name or answer must not be able to steer the terminal, or break a table's rows.
 CONTROL_CHARACTERS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "\ufffd")
@@ -46,10 +48,6 @@ class ProgressBars:
 def say(message: str) -> None:
     ProgressBars.clear()
     click.echo(message, err=True)
-
-
-def one_line(text: str) -> str:
-    return text.replace("\r", " ").replace("\n", " ")
 
 
 def print_lines(lines: Sequence[str]) -> None:

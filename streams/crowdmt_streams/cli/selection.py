@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import click
-from crowdmt.formats.files import read_sentences
 
+from crowdmt.formats.files import read_sentences
 from crowdmt.selection.names import DEFAULT_STRATEGY, STRATEGIES
 from crowdmt.text.tokens import count_words
 from crowdmt_streams.cli.app import cli, open_project

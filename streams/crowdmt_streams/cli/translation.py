@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import click
-from crowdmt.formats.files import read_pairs
-from crowdmt.formats.lines import read_aligned, read_lines
 
+from crowdmt.formats.files import read_pairs
+from crowdmt.formats.lines import read_aligned, read_lines, write_aligned
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import (
     INPUT_FILE,
@@ -15,7 +15,7 @@ from crowdmt_streams.cli.files import (
     reading_options,
     report_import,
 )
-from crowdmt_streams.cli.output import json_option, one_line, print_json, print_lines, say
+from crowdmt_streams.cli.output import json_option, print_json, print_lines, say
 from crowdmt_streams.cli.pipes import ready_batches, standard_input
 from crowdmt_streams.events.translation import PairRow
 from crowdmt_streams.service import translation
@@ -112,7 +112,7 @@ def score(
     sources, *references = ([row[i] for row in rows] for i in range(1 + len(reference_files)))
     report = evaluate(open_project(), sources, references, adapt=adapt)
     if output:
-        output.write_text("".join(f"{one_line(line)}\n" for line in report.output), "utf-8")
+        write_aligned([output], ([line] for line in report.output))
     if as_json:
         print_json(report.figures())
         return

@@ -6,8 +6,8 @@ Events are stored for good, so a released type may gain fields with defaults and
 from typing import Annotated, ClassVar, NamedTuple
 
 import msgspec
-from crowdmt.limits import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS
 
+from crowdmt.limits import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS
 from crowdmt_streams.topology import Topic
 
 Text = Annotated[str, msgspec.Meta(max_length=MAX_TEXT_CHARACTERS, pattern=r"\S")]

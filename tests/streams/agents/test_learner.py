@@ -33,7 +33,9 @@ def test_alignments_of_another_tokeniser_are_made_again(runtime, project, monkey
 
 
 def test_the_newest_edit_wins_even_if_it_repeats_an_older_one(project):
-    translation.learn(project, [PairRow("banco", "bank", "b1"), PairRow("sol", "sun", "s1")], "pairs")
+    translation.learn(
+        project, [PairRow("banco", "bank", "b1"), PairRow("sol", "sun", "s1")], "pairs"
+    )
     for target in ("bench", "shoal", "bench"):
         translation.edit(project, "banco", target)
     assert translation.translate(project, ["banco"]) == ["bench"]

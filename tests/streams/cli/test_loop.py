@@ -6,17 +6,19 @@ import subprocess
 import sys
 
 import pytest
-from harness import eventually, write_lines
 
 from crowdmt.simulation.workers import SimulatedCrowd
 from crowdmt_streams.events.translation import PairRow
 from crowdmt_streams.service import projects, translation
 from crowdmt_streams.topology import LEARNER
+from harness import eventually, write_lines
 
 
 def write_pairs(directory, name, pairs):
     sources, targets = zip(*pairs, strict=True)
-    return write_lines(directory / f"{name}.es", sources), write_lines(directory / f"{name}.en", targets)
+    return write_lines(directory / f"{name}.es", sources), write_lines(
+        directory / f"{name}.en", targets
+    )
 
 
 def read_csv(path):
@@ -52,7 +54,9 @@ def test_from_a_pool_to_a_better_translator(crowdmt, clinic, tmp_path):
 def test_an_edit_reaches_a_new_process_and_other_sentences(crowdmt, project, clinic):
     translation.learn(project, [PairRow(*pair) for pair in clinic.pool], "pool")
     crowdmt("edit", "Tengo sarampión.", "I have measles.")
-    exact, other = crowdmt("translate", input="Tengo sarampión.\nMi hijo tiene sarampión.\n").splitlines()
+    exact, other = crowdmt(
+        "translate", input="Tengo sarampión.\nMi hijo tiene sarampión.\n"
+    ).splitlines()
     assert exact == "I have measles."
     assert "measles" in other
 

@@ -69,7 +69,9 @@ def test_concurrent_writers_get_every_position_once(project):
         receipts = list(pool.map(lambda n: project.write(PostEdit(f"s{n}", "t")), range(200)))
     assert sorted(receipt.position for receipt in receipts) == list(range(2, 202))
     for number, receipt in enumerate(receipts):
-        assert project.journal.entry(project.journal.at(receipt.position)).event.source == f"s{number}"
+        assert (
+            project.journal.entry(project.journal.at(receipt.position)).event.source == f"s{number}"
+        )
 
 
 @pytest.mark.parametrize(
@@ -80,7 +82,10 @@ def test_concurrent_writers_get_every_position_once(project):
         ({"type": "post-edit", "source": "a"}, "missing required field `target`"),
         ({"type": "post-edit", "source": " ", "target": "b"}, "blank"),
         ({"type": "post-edit", "source": "a" * 50_001, "target": "b"}, "length <= 50000"),
-        ({"type": "post-edit", "source": "a", "target": "b", "sorce": "c"}, "unknown field `sorce`"),
+        (
+            {"type": "post-edit", "source": "a", "target": "b", "sorce": "c"},
+            "unknown field `sorce`",
+        ),
     ],
 )
 def test_an_invalid_event_names_its_fault(fields, cause):

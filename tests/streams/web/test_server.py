@@ -8,7 +8,14 @@ from crowdmt_streams.service import keys, projects, translation
 def test_clients_translate_and_suggest(crowdmt, project):
     editor = crowdmt("key", "create", "--role", "editor").strip()
     with crowdmt.serving() as http:
-        edit = {"q": "hola", "s": "hello", "source": "es", "target": "en", "api_key": editor, "id": "e1"}
+        edit = {
+            "q": "hola",
+            "s": "hello",
+            "source": "es",
+            "target": "en",
+            "api_key": editor,
+            "id": "e1",
+        }
         first = http.post("/suggest", data=edit).json()
         assert first["success"]
         assert http.post("/suggest", json=edit).json() == first
@@ -18,12 +25,16 @@ def test_clients_translate_and_suggest(crowdmt, project):
 
         crowdmt("edit", "hola", "hi")
         bearer = {"Authorization": f"Bearer {editor}"}
-        several = http.post("/translate", json={"q": ["hola", ""], "source": "ES-mx"}, headers=bearer)
+        several = http.post(
+            "/translate", json={"q": ["hola", ""], "source": "ES-mx"}, headers=bearer
+        )
         assert several.json() == {"translatedText": ["hi", ""]}
         for body in ({"q": 5}, {}, {"q": "a", "target": "de"}, ["q"]):
             refused = http.post("/translate", json=body, headers=bearer)
             assert (refused.status_code, list(refused.json())) == (400, ["error"])
-        assert http.post("/translate", data={"q": "a" * 3_000_000}, headers=bearer).status_code == 413
+        assert (
+            http.post("/translate", data={"q": "a" * 3_000_000}, headers=bearer).status_code == 413
+        )
     assert http.process.returncode == 0
 
 
