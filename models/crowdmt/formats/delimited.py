@@ -50,7 +50,9 @@ def read(
         size += len(line)
         if len(head) >= _HEAD_LINES or size > MAX_ROW_CHARACTERS:
             break
-    dialects = [_TSV, *_CSV[:2]] if tabs else _CSV
+    dialects = _CSV
+    if tabs:
+        dialects = [_TSV] if any("\t" in line for line in head) else [_TSV, *_CSV[:2]]
     if head and (declared := _SEPARATOR_LINE.fullmatch(head[0])):
         dialects = [Dialect(declared[1])]
         head[0] = "\n"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crowdmt.errors import InputError
 from crowdmt.formats.header import Columns, Layout, Positions
+from crowdmt.formats.languages import are_languages
 from crowdmt.formats.options import ReadOptions
 
 HEAD_ROWS = 30
@@ -38,8 +39,10 @@ def find_header(head: Sequence[Cells], columns: Columns, layout: Layout | None) 
             raise InputError(f"{columns.name}, line {row.line}: {error}") from None
         if positions is not None:
             return Plan(positions, len(row.cells), row)
-        if index >= _LONE_HEADER_ROWS and filled(row) == 1:
-            continue
+        if index >= _LONE_HEADER_ROWS and len(columns.required) == 1:
+            widths = {len(below.cells) for below in head[index : index + _LONE_HEADER_ROWS]}
+            if filled(row) == 1 or len(widths) > 1:
+                continue
         # Where numbers alone place the fields, only the top of the table can be a header.
         by_number = all(field.name in columns.numbered for field in columns.required)
         if by_number and index and filled(head[index - 1]) >= filled(row):
@@ -55,7 +58,9 @@ def plan_without_header(head: Sequence[Cells], columns: Columns, in_order: bool)
     most = max(map(filled, head))
     top = next(row for row in head if filled(row) >= min(most, 2))
     required = [field.name for field in columns.required]
-    if columns.chosen == {} and in_order and not columns.named(top.cells):
+    headed = columns.named(top.cells) or are_languages([cell for cell in top.cells if cell])
+    wide_enough = sum(len(row.cells) >= len(required) for row in head)
+    if in_order and not columns.chosen and not headed and 2 * wide_enough >= len(head):
         used = sorted({i for row in head for i, cell in enumerate(row.cells) if cell})
         if len(used) == len(required):
             return Plan(dict(zip(required, used, strict=True)), used[-1] + 1, None)

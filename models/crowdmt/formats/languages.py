@@ -1,7 +1,11 @@
-"""Telling whether a label in a file, a code or a name, stands for a language."""
+"""Telling whether a label in a file, a code or a name, stands for a language.
+
+The names are the Unicode CLDR's, through Babel, which is imported only once a table needs it.
+"""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 _CODE = re.compile(r"([a-z]{2,3})(-[a-z]{4})?(-[a-z]{2}|-\d{3})?")
@@ -25,6 +29,17 @@ def names_language(label: str, language: str, spoken: tuple[str, ...] = ()) -> b
     return fold(label) in _names(base, spoken)
 
 
+def are_languages(labels: Sequence[str]) -> bool:
+    """Whether `labels` are the two-letter codes, or the English names, of different languages."""
+    from babel import Locale
+
+    known = Locale("en").languages
+    codes = {_base(label) for label in labels if _CODE.fullmatch(_standard(label))}
+    by_code = {code for code in codes if len(code) == 2 and code in known}
+    by_name = set(map(fold, labels)) & set(map(fold, known.values()))
+    return len(labels) > 1 and len(labels) in (len(by_code), len(by_name))
+
+
 def _standard(code: str) -> str:
     return code.strip().lower().replace("_", "-")
 
@@ -35,7 +50,6 @@ def _base(code: str) -> str:
 
 @lru_cache(maxsize=64)
 def _names(base: str, spoken: tuple[str, ...]) -> frozenset[str]:
-    # Imported late, since only tables need the Unicode CLDR's names.
     from babel import Locale, localedata
 
     locales = {"en", base, *map(_base, spoken)}

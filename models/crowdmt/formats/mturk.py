@@ -53,11 +53,14 @@ def locate(header: Sequence[str], options: ReadOptions) -> Positions | None:
             f"are {_listed('Input.', families)}. Choose with --column source=NAME."
         )
     ids = _family("sentence_id", "Input.", families, options)
-    for slot, number in enumerate(sorted(translations), 1):
-        positions[f"source {slot}"] = sources[number]
-        positions[f"translation {slot}"] = translations[number]
-        if number in ids:
-            positions[f"sentence_id {slot}"] = ids[number]
+    for slot, number in enumerate(sorted(sources), 1):
+        for field, family in {
+            "source": sources,
+            "translation": translations,
+            "sentence_id": ids,
+        }.items():
+            if number in family:
+                positions[f"{field} {slot}"] = family[number]
     return positions
 
 

@@ -20,6 +20,8 @@ __all__ = ["Field", "TableRow", "read_table", "write_table"]
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _ONE_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+# The minus sign, full-width signs and the Arabic decimal mark.
+_SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c\u066b", "--.,.")
 _LONGEST_NUMBER = 100
 
 
@@ -48,7 +50,7 @@ class TableRow:
 
     def number(self, field: str) -> float:
         """A finite number, with a decimal point or comma and perhaps grouped thousands."""
-        text = self.text(field, _LONGEST_NUMBER).replace("\u2212", "-")
+        text = self.text(field, _LONGEST_NUMBER).translate(_SIGNS)
         if (lone := _ONE_MARK.fullmatch(text)) and lone[1] != self.decimal_mark:
             whole = text.replace(lone[1], "")
             decimal = text.replace(lone[1], self.decimal_mark)
