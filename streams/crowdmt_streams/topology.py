@@ -53,8 +53,8 @@ class Role(NamedTuple):
 SELECTOR = Role(
     "selector",
     "crowdmt_streams.agents.selector:Selector",
-    wakes_on=(Topic.SENTENCES, Topic.SELECTION),
-    follows=PAIRS,
+    wakes_on=(Topic.SENTENCES, Topic.SELECTION, Topic.TRANSLATIONS, Topic.WORKERS),
+    follows=(Topic.CORPUS, Topic.POST_EDITS, Topic.ALIGNMENTS),
     emits=(Topic.SELECTED,),
 )
 AGGREGATOR = Role(
