@@ -1,81 +1,251 @@
-"""Exact-match voting and rel(w) (Ambati, Vogel and Carbonell, 2010), as running state."""
+"""The one way in to crowd answers and the workers who gave them."""
 
-from collections import Counter
 from typing import Self
 
-from crowdmt.crowd.methods import DEFAULT_METHOD
-from crowdmt.crowd.reports import Choice, WorkerReport
+import numpy as np
+
+from crowdmt.crowd import seating
+from crowdmt.crowd.agreement import usual
+from crowdmt.crowd.evidence import answers_by, flag_names, gather_evidence, quality_history
+from crowdmt.crowd.methods import DEFAULT_METHOD, PUBLISHED, check_method
+from crowdmt.crowd.picking import pick, scores, shares
+from crowdmt.crowd.records import COMPARED, NONE, USUAL_AGREEMENT
+from crowdmt.crowd.reliability import NOISE, PRIOR_WEIGHT, Record
+from crowdmt.crowd.reports import AnswerReport, AnswerStatus, Choice, Evidence, WorkerReport
+from crowdmt.crowd.store import Store, check_texts
+from crowdmt.crowd.vote import vote
+from crowdmt.errors import InputError
 from crowdmt.state import State
-from crowdmt.text.tokens import normalise
+
+_REFRESH_PASSES = 3
+_FLAGGED_RELIABILITY = 0.25
+_NEWCOMER_UNCERTAINTY = NOISE / PRIOR_WEIGHT**0.5
 
 
 class Panel:
-    def __init__(self) -> None:
-        self._answers: list[list[str] | None] = []
-        self._sentences: dict[str, dict[int, tuple[str, str]]] = {}
-        self._given: Counter[str] = Counter()
-        self._counted: Counter[str] = Counter()
-        self._matches: Counter[str] = Counter()
+    """Answers are numbered from 0 here, and from 1 in the records.
 
-    def learn(self, sentence: str, source: str, worker: str, text: str) -> int:
-        answer = len(self._answers)
-        self._answers.append([sentence, worker, text])
-        self._tally(sentence, -1)
-        self._sentences.setdefault(sentence, {})[answer] = (worker, text)
-        self._given[worker] += 1
-        self._tally(sentence, 1)
-        return answer
+    >>> panel = Panel()
+    >>> for worker, text in [("a", "Good day."), ("b", "Good morning."), ("c", "Good morning!")]:
+    ...     _ = panel.learn("1", "Buenos días.", worker, text)
+    >>> panel.best("1").text
+    'Good morning.'
+    """
+
+    def __init__(self) -> None:
+        self._store = Store()
+
+    def __len__(self) -> int:
+        """How many answers were ever learned."""
+        return len(self._store.book.answers) - 1
+
+    def learn(
+        self, sentence: str, source: str, worker: str, text: str, seconds: float | None = None
+    ) -> int:
+        """Take an answer, and give its number. It replaces the worker's earlier one, if any."""
+        check_texts(sentence, source, worker, text)
+        store = self._store
+        task, author = store.ensure_sentence(sentence, source), store.ensure_worker(worker)
+        stored, answer = store.add_text(text), store.add_answer(len(text))
+        duration = -1.0 if seconds is None else float(seconds)
+        seating.admit(store.book, answer, task, author, stored, duration)
+        return answer - 1
 
     def forget(self, answer: int) -> None:
-        if row := self._answers[answer]:
-            self._tally(row[0], -1)
-            del self._sentences[row[0]][answer]
-            self._given[row[1]] -= 1
-            self._answers[answer] = None
-            self._tally(row[0], 1)
+        """Take an answer back, with its review. The one that it replaced counts again."""
+        record = self._record(answer)
+        if not record["forgotten"]:
+            self._set_review(record, 0)
+            record["forgotten"] = True
+            self._store.book.workers[record["worker"]]["answers"] -= 1
+            seating.reconsider(self._store.book, answer + 1)
 
-    def best(self, sentence: str, method: str = DEFAULT_METHOD) -> Choice | None:
-        texts = self._standing(sentence)
-        if not texts:
-            return None
-        votes = Counter(map(normalise, texts.values()))
-        worker = max(texts, key=lambda name: (votes[normalise(texts[name])], self._rel(name)))
-        return Choice(texts[worker], worker, votes[normalise(texts[worker])] / len(texts))
+    def review(self, answer: int, approved: bool) -> None:
+        """Note the lead's latest verdict. A rejected answer does not count."""
+        record = self._record(answer)
+        if not record["forgotten"]:
+            self._set_review(record, 1 if approved else -1)
+            seating.reconsider(self._store.book, answer + 1)
 
-    def answer_count(self, sentence: str) -> int:
-        return len(self._standing(sentence))
+    def set_gold(self, sentence: str, source: str, text: str | None) -> None:
+        """Give a sentence a trusted translation to test workers by, or with None take it away."""
+        check_texts(sentence, source, text or "")
+        task = self._store.ensure_sentence(sentence, source)
+        gold = NONE if text is None else self._store.add_text(text)
+        self._store.book.sentences[task]["gold"] = gold
+        seating.remeasure(self._store.book, task)
 
-    def workers(self, method: str = DEFAULT_METHOD) -> list[WorkerReport]:
-        return [self.worker(name) for name in sorted(self._given, key=self._rel, reverse=True)]
+    def add_machine(self, sentence: str, source: str, text: str) -> None:
+        """Note what an MT service, or the project's own translator, makes of a sentence."""
+        check_texts(sentence, source, text)
+        task, machine = self._store.ensure_sentence(sentence, source), self._store.add_text(text)
+        book = self._store.book
+        book.texts[machine]["next"] = book.sentences[task]["machine"]
+        book.sentences[task]["machine"] = machine
+        seating.remeasure(book, task)
 
-    def worker(self, name: str) -> WorkerReport:
-        return WorkerReport(name, self._given[name], min(1.0, self._rel(name)), "active")
+    def block(self, worker: str) -> list[str]:
+        """Take a worker's answers out of every decision, and give the sentences affected."""
+        return self._set_blocked(worker, True)
+
+    def unblock(self, worker: str) -> list[str]:
+        return self._set_blocked(worker, False)
+
+    def overrule(self, worker: str) -> list[str]:
+        """Dismiss a worker's present flags for good, and give the sentences affected."""
+        number = self._store.worker(worker)
+        record = self._store.book.workers[number]
+        record["overruled"] |= record["suspicions"]
+        return self._reconsider_worker(number)
 
     def refresh(self) -> None:
-        """Exact matches gain nothing from a second pass."""
+        """Judge old answers by what is known now. It takes time in proportion to their number."""
+        for _ in range(_REFRESH_PASSES):
+            seating.settle_all(self._store.book)
+
+    def best(self, sentence: str, method: str = DEFAULT_METHOD) -> Choice | None:
+        check_method(method)
+        store, book = self._store, self._store.book
+        arguments = (book.answers, book.workers, book.sentences, store.sentence(sentence))
+        answer, confidence = (
+            vote(*arguments, PUBLISHED.index(method)) if method in PUBLISHED else pick(*arguments)
+        )
+        if answer == NONE:
+            return None
+        record = book.answers[answer]
+        worker = store.worker_names[record["worker"]]
+        return Choice(store.text(record["text"]), worker, confidence, answer - 1)
+
+    def answer_count(self, sentence: str) -> int:
+        """How many workers' answers count."""
+        return int(self._store.book.sentences[self._store.sentence(sentence)]["count"])
+
+    def answers(self, sentence: str) -> list[AnswerReport]:
+        """Every answer that was not forgotten, oldest first."""
+        store, book = self._store, self._store.book
+        task = book.sentences[store.sentence(sentence)]
+        weights = dict(
+            zip(task["seats"], shares(scores(book.answers, book.workers, task)), strict=False)
+        )
+        reports, number = [], int(task["last_answer"])
+        while number != NONE:
+            record = book.answers[number]
+            if not record["forgotten"]:
+                worker, text = store.worker_names[record["worker"]], store.text(record["text"])
+                seconds = float(record["seconds"]) if record["seconds"] >= 0 else None
+                weight, status = float(weights.get(number, 0.0)), self._status(record)
+                reports.append(
+                    AnswerReport(number - 1, sentence, worker, text, weight, status, seconds)
+                )
+            number = int(record["before_in_sentence"])
+        return reports[::-1]
+
+    def worker(self, name: str, method: str = DEFAULT_METHOD) -> WorkerReport:
+        """Someone who has not answered yet is reported as a newcomer."""
+        return self._report(name, self._rel_scale(method))
+
+    def workers(self, method: str = DEFAULT_METHOD) -> list[WorkerReport]:
+        """Everyone with an answer or a block, most reliable first."""
+        scale = self._rel_scale(method)
+        reports = [self._report(name, scale) for name in self._store.worker_names[1:]]
+        listed = [report for report in reports if report.answers or report.status == "blocked"]
+        return sorted(listed, key=lambda report: (-report.reliability, report.worker))
+
+    def evidence(self, worker: str) -> list[Evidence]:
+        return gather_evidence(self._store, self._store.worker(worker))
+
+    def history(self, worker: str) -> list[tuple[int, float]]:
+        """Up to 50 points of (answers given, reliability), before any flag lowers it."""
+        points = quality_history(self._store, self._store.worker(worker))
+        return [(given, self._reliability(quality)) for given, quality in points]
+
+    def is_due_for_check(self, answer: int, interval: int) -> bool:
+        """Whether this is its worker's `interval`th answer, with none compared since the last."""
+        record = self._record(answer)
+        worker = self._store.book.workers[record["worker"]]
+        ago = int(worker["clock"] - 1 - record["ordinal"])
+        compared = int(worker["marks"][COMPARED]) >> ago & (1 << interval) - 1
+        return bool(record["ordinal"] % interval == 0 and not compared)
+
+    @property
+    def usual_agreement(self) -> float:
+        """The reliability of the crowd's average answer."""
+        return usual(self._store.book.norms, USUAL_AGREEMENT)
 
     def state(self) -> State:
-        return {"answers": list(self._answers)}
+        return self._store.state()
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         panel = cls()
-        for row in state["answers"]:
-            if row:
-                panel.learn(row[0], "", row[1], row[2])
-            else:
-                panel._answers.append(None)
+        panel._store = Store.from_state(state)
         return panel
 
-    def _standing(self, sentence: str) -> dict[str, str]:
-        return dict(self._sentences.get(sentence, {}).values())
+    def _record(self, answer: int) -> Record:
+        if not 0 <= answer < len(self):
+            raise InputError(f"There is no answer number {answer}.")
+        return self._store.book.answers[answer + 1]
 
-    def _rel(self, worker: str) -> float:
-        return self._matches[worker] / max(1, self._counted[worker])
+    def _set_review(self, record: Record, verdict: int) -> None:
+        worker = self._store.book.workers[record["worker"]]
+        worker["approved"] += (verdict > 0) - int(record["review"] > 0)
+        worker["rejected"] += (verdict < 0) - int(record["review"] < 0)
+        record["review"] = verdict
 
-    def _tally(self, sentence: str, sign: int) -> None:
-        texts = self._standing(sentence)
-        votes = Counter(map(normalise, texts.values()))
-        for worker, text in texts.items():
-            self._counted[worker] += sign
-            self._matches[worker] += sign * (votes[normalise(text)] - 1)
+    def _set_blocked(self, worker: str, blocked: bool) -> list[str]:
+        check_texts(worker)
+        number = self._store.ensure_worker(worker)
+        record = self._store.book.workers[number]
+        if record["blocked"] == blocked:
+            return []
+        record["blocked"] = blocked
+        return self._reconsider_worker(number)
+
+    def _reconsider_worker(self, worker: int) -> list[str]:
+        store, book = self._store, self._store.book
+        sentences: dict[str, None] = {}
+        for answer in reversed(list(answers_by(store, worker))):
+            seating.reconsider(book, answer)
+            sentences[store.text(book.sentences[book.answers[answer]["sentence"]]["name"])] = None
+        return list(sentences)
+
+    def _status(self, record: Record) -> AnswerStatus:
+        if record["counts"]:
+            return "counted"
+        if record["review"] < 0:
+            return "rejected"
+        return "blocked" if self._store.book.workers[record["worker"]]["blocked"] else "replaced"
+
+    def _reliability(self, quality: float) -> float:
+        return min(1.0, max(0.0, self.usual_agreement + quality))
+
+    def _rel_scale(self, method: str) -> float | None:
+        """An answer can match several, so rel(w) is divided by the highest if that tops 1."""
+        check_method(method)
+        if method not in PUBLISHED:
+            return None
+        workers = self._store.book.workers
+        return float(np.max(workers["matches"] / np.maximum(1, workers["counted"]), initial=1.0))
+
+    def _report(self, name: str, rel_scale: float | None) -> WorkerReport:
+        worker = self._store.book.workers[self._store.worker(name)]
+        flags = flag_names(int(worker["suspicions"]) & ~int(worker["overruled"]))
+        if rel_scale is None:
+            reliability = self._reliability(float(worker["quality"]))
+            reliability *= _FLAGGED_RELIABILITY if flags else 1.0
+        else:
+            reliability = int(worker["matches"]) / max(1, int(worker["counted"])) / rel_scale
+        golden = int(worker["gold_answers"])
+        return WorkerReport(
+            worker=name,
+            answers=int(worker["answers"]),
+            reliability=reliability,
+            status="blocked" if worker["blocked"] else "flagged" if flags else "active",
+            uncertainty=float(worker["uncertainty"]) or _NEWCOMER_UNCERTAINTY,
+            flags=flags,
+            compared=int(worker["compared"]),
+            gold_answers=golden,
+            gold_score=float(worker["gold_score"]) / golden if golden else None,
+            approved=int(worker["approved"]),
+            rejected=int(worker["rejected"]),
+        )

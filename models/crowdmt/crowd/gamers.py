@@ -1,0 +1,176 @@
+"""Notices signs of gaming on single answers, and suspects a worker who makes a habit of one."""
+
+import math
+
+from crowdmt.arrays.columns import Array
+from crowdmt.arrays.kernel import kernel
+from crowdmt.crowd.records import (
+    ANCHORED,
+    COPIED,
+    COUNTED,
+    DROPPED,
+    FLAGS,
+    GROUP,
+    HAS_MACHINE,
+    MACHINE,
+    NONE,
+    REPEATED,
+    TIMED,
+    TOO_FAST,
+    UNRELATED,
+    WRONG_SCRIPT,
+)
+from crowdmt.crowd.reliability import WINDOW, Record
+
+NEAR_COPY = 0.9
+TELLING_WORDS = 7
+"""Honest workers often write the same short sentence, so only longer twins are a sign."""
+
+SHORT_WINDOW = 10
+_COPIED_SIMILARITY = 0.7
+_FASTEST_CHARACTERS_PER_SECOND = 20.0
+_FEWEST_SCRIPT_VOTES = 4
+_DROPPED_SHARE = 0.6
+_UNRELATED_SHARE = 0.3
+_GOOD_ON_GOLD = 0.8
+_OUTSTANDING_MARGIN = 0.1
+_FEWEST_WITNESSES = 3
+_PARTNERS_TRIED = 3
+_CHANCE_OF_TWINS = 1e-3
+_TWINS_ARE_NORMAL = 0.3
+
+# For each flag, in order: the answers it can be judged on, the fewest signs, and their least share.
+JUDGED_ON = (COUNTED, COUNTED, COUNTED, COUNTED, TIMED, ANCHORED, HAS_MACHINE, COUNTED)
+_FEWEST_SIGNS = (4, 4, 5, 4, 5, 5, 8, 4)
+_LEAST_SHARE = (0.6, 0.6, 0.6, 0.5, 0.6, 0.7, 0.85, 0.0)
+
+
+@kernel
+def own_marks(answer: Record, text: Record, sentence: Record, scripts: Array) -> int:
+    """The signs that need no other answer to compare with."""
+    marks = 1 << COUNTED | answer.repeats << REPEATED
+    if answer.to_source >= _COPIED_SIMILARITY and answer.to_gold < _COPIED_SIMILARITY:
+        marks |= 1 << COPIED
+    if text.script != NONE and 2 * scripts[text.script] < scripts[NONE]:
+        for script in range(1, len(scripts)):
+            if scripts[script] >= max(_FEWEST_SCRIPT_VOTES, 2 * scripts[text.script]):
+                marks |= 1 << WRONG_SCRIPT
+    if answer.seconds >= 0:
+        marks |= 1 << TIMED
+        if answer.seconds * _FASTEST_CHARACTERS_PER_SECOND < text.length:
+            marks |= 1 << TOO_FAST
+    if sentence.machine != NONE:
+        marks |= 1 << HAS_MACHINE | (answer.to_machine >= NEAR_COPY) << MACHINE
+    return int(marks)
+
+
+@kernel
+def count_bits(bits: int) -> int:
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count
+
+
+@kernel
+def habit_window(worker: Record, flag: int) -> int:
+    """Over how many of the latest answers the sign is a habit, or 0 if it is none."""
+    if worker.marks[flag] != 0:
+        for window in (WINDOW, SHORT_WINDOW):
+            signs = count_bits(worker.marks[flag] & (1 << window) - 1)
+            judged = count_bits(worker.marks[JUDGED_ON[flag]] & (1 << window) - 1)
+            if signs >= _FEWEST_SIGNS[flag] and signs >= _LEAST_SHARE[flag] * judged:
+                return window
+    return 0
+
+
+@kernel
+def _is_unremarkable(answers: Array, worker: Record, flag: int) -> bool:
+    """Whether independent evidence says that the marked answers are not simply right.
+
+    Equalling a machine or another worker never convicts alone: an honest answer often equals good
+    MT, and two experts often agree. Gold decides where there is some; else other workers do.
+    """
+    gold_score, golden, margin, witnesses = 0.0, 0, 0.0, 0
+    number = worker.last_answer
+    for _ in range(min(WINDOW, worker.clock)):
+        answer = answers[number]
+        number = answer.before_by_worker
+        if answer.marks >> flag & 1:
+            gold_score += answer.gold_score
+            golden += answer.golden
+            margin += answer.margin
+            witnesses += answer.outsiders > 0
+    if golden > 0 and gold_score >= _GOOD_ON_GOLD * golden:
+        return False
+    if golden >= _FEWEST_WITNESSES:
+        return True
+    return witnesses >= _FEWEST_WITNESSES and margin < _OUTSTANDING_MARGIN * witnesses
+
+
+@kernel
+def _shares_texts(
+    answers: Array, sentences: Array, worker: Record, partner: int, fewest: float
+) -> bool:
+    """Whether the two wrote the same nearly every time that they lately met."""
+    same, different = 0, 0
+    number = worker.last_answer
+    for _ in range(min(WINDOW, worker.clock)):
+        answer = answers[number]
+        number = answer.before_by_worker
+        sentence = sentences[answer.sentence]
+        for seat in range(sentence.seated if answer.seated else 0):
+            if answers[sentence.seats[seat]].worker == partner:
+                if answer.to_seat[seat] < NEAR_COPY:
+                    different += 1
+                else:
+                    same += answer.marks >> GROUP & 1
+        if same >= fewest + 3 * different:
+            return True
+    return False
+
+
+@kernel
+def _find_partner(answers: Array, sentences: Array, worker: Record, usual_twins: float) -> int:
+    if usual_twins >= _TWINS_ARE_NORMAL:
+        return NONE
+    fewest = max(_FEWEST_SIGNS[GROUP], math.log(_CHANCE_OF_TWINS) / math.log(usual_twins + 1e-9))
+    tried = 0
+    number = worker.last_answer
+    for _ in range(min(WINDOW, worker.clock)):
+        answer = answers[number]
+        sentence = sentences[answer.sentence]
+        for seat in range(sentence.seated if answer.seated and answer.marks >> GROUP & 1 else 0):
+            if answer.to_seat[seat] >= NEAR_COPY and sentence.seats[seat] != number:
+                partner = answers[sentence.seats[seat]].worker
+                if _shares_texts(answers, sentences, worker, partner, fewest):
+                    return int(partner)
+                tried += 1
+                if tried == _PARTNERS_TRIED:
+                    return NONE
+        number = answer.before_by_worker
+    return NONE
+
+
+@kernel
+def suspect(answers: Array, sentences: Array, worker: Record, usual_twins: float) -> None:
+    """Set a worker's suspicions from the marks on their latest answers."""
+    worker.suspicions, worker.partner = 0, NONE
+    for flag in range(FLAGS):
+        holds = habit_window(worker, flag) > 0
+        if holds and flag in (MACHINE, GROUP):
+            holds = _is_unremarkable(answers, worker, flag)
+        if holds and flag == GROUP:
+            worker.partner = _find_partner(answers, sentences, worker, usual_twins)
+            holds = worker.partner != NONE
+        worker.suspicions |= holds << flag
+
+
+@kernel
+def peer_marks(length: int, expected_length: float, closest: float, expected: float) -> int:
+    """The signs seen against other answers. `expected` is 0 where none of those is trusted."""
+    marks = (length < _DROPPED_SHARE * expected_length) << DROPPED
+    if expected > 0:
+        marks |= 1 << ANCHORED | (closest < _UNRELATED_SHARE * expected) << UNRELATED
+    return marks

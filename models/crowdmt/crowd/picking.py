@@ -1,0 +1,73 @@
+"""Scores a sentence's seated answers by graded agreement, and says how sure the pick is."""
+
+import math
+
+import numpy as np
+
+from crowdmt.arrays.columns import Array
+from crowdmt.arrays.kernel import kernel
+from crowdmt.crowd.agreement import NOT_A_TRANSLATION, SUSPECT_CREDIT
+from crowdmt.crowd.records import DROPPED, NONE, UNRELATED
+from crowdmt.crowd.reliability import FLAG_PENALTY, Record, is_flagged, standing
+
+_TRUST_SLOPE = 5.0
+_AUTHOR_SHARE = 0.7
+_FLUENCY_SHARE = 0.1
+_GOLD_SHARE = 4.0
+_WEIGHT_SLOPE = 10.0
+_DOUBT = 0.05
+_BASE_ODDS, _STANDING_ODDS, _PEER_ODDS, _SUPPORT_ODDS, _SIGN_ODDS = 0.0, 12.0, 1.0, 1.0, 2.0
+_SIGNS = NOT_A_TRANSLATION | 1 << DROPPED | 1 << UNRELATED
+
+
+@kernel
+def scores(answers: Array, workers: Array, sentence: Record) -> Array:
+    """For each seat: agreement with trusted peers, plus its author's standing, plus fluency."""
+    trust, result = np.empty(sentence.seated), np.empty(sentence.seated)
+    for seat in range(sentence.seated):
+        answer = answers[sentence.seats[seat]]
+        worker = workers[answer.worker]
+        is_odd = answer.marks & NOT_A_TRANSLATION & ~worker.overruled != 0
+        credit = SUSPECT_CREDIT if is_odd or is_flagged(worker) else 1.0
+        trust[seat] = credit * math.exp(_TRUST_SLOPE * standing(worker))
+        result[seat] = _AUTHOR_SHARE * standing(worker) + _FLUENCY_SHARE * answer.fluency
+        result[seat] += _GOLD_SHARE * answer.to_gold - FLAG_PENALTY * is_odd
+    for seat in range(sentence.seated):
+        answer = answers[sentence.seats[seat]]
+        agreement, total = 0.0, 0.0
+        for other in range(sentence.seated):
+            if other != seat:
+                agreement += trust[other] * answer.to_seat[other]
+                total += trust[other]
+        result[seat] += agreement / (total + _DOUBT)
+    return result
+
+
+@kernel
+def pick(answers: Array, workers: Array, sentences: Array, number: int) -> tuple[int, float]:
+    """The best answer, and the chance that more answers would bring none that is clearly better."""
+    sentence = sentences[number]
+    if sentence.seated == 0:
+        return NONE, 0.0
+    scored = scores(answers, workers, sentence)
+    best = 0
+    for seat in range(len(scored)):
+        if scored[seat] > scored[best]:
+            best = seat
+    answer = answers[sentence.seats[best]]
+    peers, support = 0, 0.0
+    for seat in range(len(scored)):
+        if seat != best and not is_flagged(workers[answers[sentence.seats[seat]].worker]):
+            peers += 1
+            support = max(support, answer.to_seat[seat])
+    author = workers[answer.worker]
+    odds = _BASE_ODDS + _STANDING_ODDS * (standing(author) - author.uncertainty)
+    odds += _PEER_ODDS * math.log(1 + peers) + _SUPPORT_ODDS * support
+    odds -= _SIGN_ODDS * (answer.marks & _SIGNS & ~author.overruled != 0)
+    return sentence.seats[best], 1 / (1 + math.exp(-odds))
+
+
+def shares(scored: Array) -> Array:
+    """Weights that add up to 1, for learning from every answer."""
+    weights = np.exp(_WEIGHT_SLOPE * (scored - scored.max(initial=0.0)))
+    return np.asarray(weights / weights.sum())

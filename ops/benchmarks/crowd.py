@@ -1,0 +1,269 @@
+"""Quality and speed of crowd aggregation on the public crowd sets, beside crowd-kit.
+
+    python ops/benchmarks/crowd.py [picking buying gamers editors speed] [--peer-python PATH]
+
+PATH is a Python that has `crowd-kit` and `pandas<3`. No gold is used. Settings were tuned on the
+sentences whose id has an even CRC-32; the odd half is held out.
+"""
+
+import argparse
+import csv
+import json
+import subprocess
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from statistics import mean, median
+from zlib import crc32
+
+from sacrebleu.metrics import BLEU, CHRF
+from scipy.stats import spearmanr
+
+from crowdmt.crowd.buying import BuyingRule
+from crowdmt.crowd.methods import ALL, DEFAULT_METHOD, METHODS, VOTE
+from crowdmt.crowd.panel import Panel
+from crowdmt.simulation.workers import GAMERS, SimulatedCrowd, SimulatedWorker, machine_output
+
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+SETS = ("zaidan-ur-en", "crowdwsa-j1", "crowdwsa-t1", "crowdwsa-t2")
+REFRESH_GROWTH = 1.25
+GAMER_SHARE, GAMER_ANSWERS, PATIENCE, SEEDS = 0.3, 20, 10, 6
+
+PEER = """
+import json, sys, time
+import pandas
+from crowdkit.aggregation import ROVER
+answers = pandas.DataFrame(json.load(sys.stdin), columns=["task", "worker", "text"])
+start = time.process_time()
+picks = ROVER(str.split, " ".join).fit_predict(answers)
+json.dump([picks.to_dict(), time.process_time() - start], sys.stdout)
+"""
+
+
+@dataclass
+class CrowdSet:
+    name: str
+    sources: dict[str, str]
+    answers: dict[str, list[tuple[str, str]]]
+    references: dict[str, list[str]]
+
+    @classmethod
+    def read(cls, folder: Path) -> "CrowdSet":
+        read = cls(folder.name, {}, defaultdict(list), defaultdict(list))
+        with (folder / "submissions.csv").open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                read.sources[row["sentence_id"]] = row["source"]
+                read.answers[row["sentence_id"]].append((row["worker"], row["translation"]))
+        with (folder / "references.csv").open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                read.references[row["sentence_id"]].append(row["reference"])
+        return read
+
+    def panel(self) -> Panel:
+        panel = Panel()
+        for sentence, answers in self.answers.items():
+            for worker, text in answers:
+                panel.learn(sentence, self.sources[sentence], worker, text)
+        panel.refresh()
+        return panel
+
+    def picks(self, panel: Panel, method: str = DEFAULT_METHOD) -> dict[str, str]:
+        return {sentence: panel.best(sentence, method).text for sentence in self.answers}
+
+    def bleu(self, picks: dict[str, str]) -> str:
+        """Case-sensitive BLEU: all (tuning half / held-out half)."""
+        scores = []
+        for halves in ((0, 1), (0,), (1,)):
+            part = [name for name in picks if crc32(name.encode()) % 2 in halves]
+            references = list(zip(*(self.references[name] for name in part), strict=True))
+            score = BLEU(force=True).corpus_score([picks[name] for name in part], references)
+            scores.append(score.score)
+        return "{:.1f} ({:.1f} / {:.1f})".format(*scores)
+
+    def real_quality(self, relative: bool = True) -> dict[str, float]:
+        """Each worker's mean chrF against the references, less each sentence's mean if relative."""
+        scores, chrf = defaultdict(list), CHRF()
+        for sentence, answers in self.answers.items():
+            own = [chrf.sentence_score(t, self.references[sentence]).score for _, t in answers]
+            for (worker, _), score in zip(answers, own, strict=True):
+                scores[worker].append(score - relative * mean(own))
+        return {worker: mean(own) for worker, own in scores.items()}
+
+
+class Stream:
+    """A panel that is refreshed as it grows, as the aggregator's is."""
+
+    def __init__(self) -> None:
+        self.panel, self._due = Panel(), 20.0
+
+    def learn(self, *answer) -> None:
+        if self.panel.learn(*answer) >= self._due:
+            self.panel.refresh()
+            self._due *= REFRESH_GROWTH
+
+
+def picking(sets: list[CrowdSet], peer: str | None) -> None:
+    for each in sets:
+        start = time.process_time()
+        panel = each.panel()
+        each.picks(panel)
+        print(f"{each.name}: {time.process_time() - start:.2f} CPU s")
+        for method in METHODS:
+            if method != ALL:
+                print(f"  BLEU, {method:16}", each.bleu(each.picks(panel, method)))
+        if peer:
+            rows = [(name, *answer) for name, given in each.answers.items() for answer in given]
+            reply = subprocess.check_output([peer, "-c", PEER], input=json.dumps(rows), text=True)
+            picks, seconds = json.loads(reply)
+            print("  BLEU, crowd-kit ROVER ", each.bleu(picks), f"in {seconds:.2f} CPU s")
+        truths = each.real_quality(), each.real_quality(relative=False)
+        for method in (DEFAULT_METHOD, VOTE):
+            found = {report.worker: report.reliability for report in panel.workers(method)}
+            ranks = [spearmanr([found[w] for w in real], list(real.values()))[0] for real in truths]
+            print("  Spearman, {:12} {:.3f} (raw chrF {:.3f})".format(method, *ranks))
+
+
+def replay(each: CrowdSet, rule: BuyingRule, seed: int | None = None) -> tuple[str, float]:
+    """Buy from the workers who really answered: the most promising first, or by chance."""
+    stream, random = Stream(), Random(seed)
+    for sentence, answers in each.answers.items():
+        offers = dict(answers)
+        order = sorted(offers, key=lambda worker: -rule.priority(stream.panel, worker))
+        if seed is not None:
+            random.shuffle(order)
+        for worker in order:
+            if rule.wanted(stream.panel, sentence):
+                stream.learn(sentence, each.sources[sentence], worker, offers[worker])
+    stream.panel.refresh()
+    return each.bleu(each.picks(stream.panel)), len(stream.panel) / len(each.answers)
+
+
+def buying(sets: list[CrowdSet], peer: str | None) -> None:
+    for each in sets:
+        print(each.name)
+        for label, rule, seed in (
+            ("adaptive", BuyingRule(), None),
+            ("adaptive, in order of arrival", BuyingRule(), 0),
+            ("one by chance", BuyingRule(1, 1), 0),
+            ("three by chance", BuyingRule(3, 3), 0),
+        ):
+            print("  {:30} BLEU {} at {:.2f} answers".format(label, *replay(each, rule, seed)))
+
+
+def mix_in_gamers(each: CrowdSet, seed: int) -> tuple[dict[str, str], set[str], set[str], Panel]:
+    """Gives each gamer's kind, those flagged in time, all ever flagged, and the final panel.
+
+    On even seeds the pasted text is a real answer, withheld: it stands in for MT as good as people.
+    """
+    random, stream = Random(seed), Stream()
+    honest = {worker for answers in each.answers.values() for worker, _ in answers}
+    count = int(len(honest) * GAMER_SHARE / (1 - GAMER_SHARE))
+    gamers = SimulatedCrowd(count, seed, gamers=1.0).workers
+    group_tasks = random.sample(list(each.answers), GAMER_ANSWERS)
+    visitors = defaultdict(list)
+    for gamer in gamers:
+        own_tasks = random.sample(list(each.answers), GAMER_ANSWERS)
+        for sentence in group_tasks if gamer.kind == "pastes-in-group" else own_tasks:
+            visitors[sentence].append(gamer)
+    in_time, ever = set(), set()
+    for sentence, real in each.answers.items():
+        source, reference = each.sources[sentence], each.references[sentence][0]
+        answers = [(worker, text, None) for worker, text in dict(real).items()]
+        pasted = {}
+        for kind in ("pastes-machine", "pastes-in-group"):
+            pasted[kind] = machine_output(source, reference, kind)
+            if seed % 2 == 0 and answers and any(g.kind == kind for g in visitors[sentence]):
+                pasted[kind] = answers.pop(random.randrange(len(answers)))[1]
+        stream.panel.add_machine(sentence, source, pasted["pastes-machine"])
+        answers += [g.answer(source, reference, pasted.get(g.kind)) for g in visitors[sentence]]
+        random.shuffle(answers)
+        for answer in answers:
+            stream.learn(sentence, source, *answer)
+        flagged = [report for report in stream.panel.workers() if report.flags]
+        ever.update(report.worker for report in flagged)
+        in_time.update(report.worker for report in flagged if report.answers <= PATIENCE)
+    stream.panel.refresh()
+    return {gamer.name: gamer.kind for gamer in gamers}, in_time, ever, stream.panel
+
+
+def gamers(sets: list[CrowdSet], peer: str | None) -> None:
+    for each in sets:
+        quality = each.real_quality()
+        better = {worker for worker in quality if quality[worker] >= median(quality.values())}
+        tried, caught, ever_wrong, left_wrong = Counter(), Counter(), [], []
+        for seed in range(SEEDS):
+            kinds, in_time, ever, panel = mix_in_gamers(each, seed)
+            tried.update(kinds.values())
+            caught.update(kind for name, kind in kinds.items() if name in in_time)
+            ever_wrong += [worker in ever for worker in better]
+            left_wrong += [bool(panel.worker(worker).flags) for worker in better]
+        print(
+            f"{each.name}: {caught.total() / tried.total():.1%} of {tried.total()} gamers flagged"
+            f" within {PATIENCE} answers; of the better half, {mean(ever_wrong):.1%} ever flagged"
+            f" and {mean(left_wrong):.1%} at the end; last BLEU {each.bleu(each.picks(panel))}"
+        )
+        print("  " + ", ".join(f"{kind} {caught[kind]}/{tried[kind]}" for kind in GAMERS))
+
+
+def editors(sets: list[CrowdSet], peer: str | None, lines_each: int = 100) -> None:
+    """Real post-edits beside pasters of the same MT. The witnesses translate without the MT."""
+    folder = DATA / "parallel" / "postedit-ro-en"
+    files = [(folder / f"train.{end}").read_text("utf-8") for end in ("src", "mt", "pe")]
+    lines = zip(*(text.strip("\n").split("\n") for text in files), strict=True)
+    witnesses = [SimulatedWorker(f"simulated-{n}", skill=0.5) for n in range(2)]
+    stream, flagged = Stream(), defaultdict(set)
+    for number, (source, machine, edit) in enumerate(lines):
+        stream.panel.add_machine(str(number), source, machine)
+        answers = {("editor", number // lines_each): edit, ("paster", number // PATIENCE): machine}
+        for witness in witnesses:
+            stream.learn(str(number), source, *witness.answer(source, edit))
+        for (role, serial), text in answers.items():
+            stream.learn(str(number), source, f"{role}-{serial}", text)
+        for role, serial in answers:
+            if flags := stream.panel.worker(f"{role}-{serial}").flags:
+                flagged[role, *flags].add(serial)
+    print(f"of {(number + 1) // lines_each} post-editors and {(number + 1) // PATIENCE} pasters:")
+    print("  ever flagged:", {" ".join(key): len(serials) for key, serials in flagged.items()})
+
+
+def speed(sets: list[CrowdSet], peer: str | None, total: int = 1_000_000) -> None:
+    """The first set over and over, as new sentences, among 10,000 workers."""
+    each, panel, random = sets[0], Panel(), Random(0)
+    rows = [(name, text) for name, given in each.answers.items() for _, text in given]
+    step = total // 10
+    for first in range(0, total, step):
+        batch = []
+        for number in range(first, first + step):
+            lap, (name, text) = number // len(rows), rows[number % len(rows)]
+            # A new word in each lap keeps the n-gram table growing.
+            text = text.replace(" the ", f" the{lap} ", 1)
+            batch.append(
+                (f"{lap} {name}", each.sources[name], f"w{random.randrange(10_000)}", text)
+            )
+        start = time.process_time()
+        for row in batch:
+            panel.learn(*row)
+            panel.best(row[0])
+        print(f"{first + step:9,}: {step / (time.process_time() - start):,.0f} a CPU second")
+    start = time.process_time()
+    panel.refresh()
+    print(f"refresh: {time.process_time() - start:.1f} CPU s")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (picking, buying, gamers, editors, speed)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    parser.add_argument("--peer-python")
+    options = parser.parse_args()
+    sets = [CrowdSet.read(DATA / "crowd" / name) for name in SETS]
+    sets[-1].picks(sets[-1].panel())  # Compiling is not what is timed.
+    for name in options.parts or parts:
+        print(f"== {name}")
+        parts[name](sets, options.peer_python)
+
+
+if __name__ == "__main__":
+    main()
