@@ -101,6 +101,8 @@ class Aligner:
         pairs = self._known([pair])
         if self._status.view[pair] == Status.REMOVED:
             return
+        if np.size(links) % 2:
+            raise InputError("each link needs a source position and a target position")
         ends = np.asarray(links, np.int64).reshape(-1, 2)
         reverse, forward = (np.full_like(side.choices, UNALIGNED) for side in self._sides(pairs))
         for i, j in ends.tolist():

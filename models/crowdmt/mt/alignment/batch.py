@@ -13,7 +13,7 @@ from crowdmt.arrays.kernel import kernel
 from crowdmt.arrays.table import ABSENT, find
 from crowdmt.mt.alignment.counts import FULL_LINK, LinkCounts, Side, link_key, weighted_links
 from crowdmt.mt.alignment.lexicon import SKETCH_WORDS, Lexicon
-from crowdmt.mt.alignment.links import row_numbers
+from crowdmt.mt.alignment.links import UNALIGNED, row_numbers
 
 WORD_PAIR = np.dtype([("count", np.float32), ("likeness", np.float32), ("stem_pair", np.int32)])
 _CHANCE_LIKENESS = 0.25
@@ -51,7 +51,7 @@ class Batch(NamedTuple):
 
 
 def gather(counts: LinkCounts, source: Side, target: Side, counted: Array) -> Batch:
-    """`counted` says, by pair, whether the model already holds the choices given."""
+    """Pairs that are `counted` already have their links taken out, so that all start afresh."""
     source_text, target_text = (
         _text(lexicon, side, counted, tokens)
         for lexicon, side, tokens in zip(
@@ -80,8 +80,13 @@ def gather(counts: LinkCounts, source: Side, target: Side, counted: Array) -> Ba
     )
     if counted.any():
         sources, targets, weights = weighted_links(source, target)
-        linked_cells = first_cells[sources] + targets - target.words.offsets[pairs[sources]]
-        grid.shares[linked_cells] = weights / FULL_LINK
+        places = grid.places[first_cells[sources] + targets - target.words.offsets[pairs[sources]]]
+        shares = (weights / FULL_LINK).astype(np.float32)
+        np.subtract.at(grid.word_pairs["count"], places, shares)
+        np.subtract.at(grid.stem_pairs, grid.word_pairs["stem_pair"][places], shares)
+        for text, tokens in ((source_text, sources), (target_text, targets)):
+            for units in (text.words, text.stems):
+                np.subtract.at(text.linked, units[tokens], weights / FULL_LINK)
     return Batch(source_text, target_text, grid)
 
 
@@ -96,7 +101,7 @@ def _text(lexicon: Lexicon, side: Side, counted: Array, known_tokens: int) -> Te
         side.words.offsets,
         units[0],
         units[1],
-        side.choices.copy(),
+        np.full_like(side.choices, UNALIGNED),
         ids,
         lexicon.sketches_of(distinct),
         uses.astype(np.float64),

@@ -11,14 +11,13 @@ GROWTH = 2
 SETTLED_PAIRS = 100_000
 """An alignment made with this many pairs known is kept for good."""
 MAX_BATCH = 4096
-_MIN_BATCH = 256
 _NOT_WAITING = -1
 
 
 class RevisitQueue:
     """Pairs in the order they were aligned, which is also the order in which they fall due.
 
-    Each doubling revisits the pairs before it, so there are under two revisits for each pair.
+    Each doubling revisits the pairs before it, so there are about two revisits for each pair.
     """
 
     def __init__(self) -> None:
@@ -48,12 +47,12 @@ class RevisitQueue:
             self._head += len(waiting)
 
     def due(self) -> Array:
-        # Pairs wait for company: a batch is cheaper, and its pairs correct each other.
-        company = self._head + min(_MIN_BATCH, self._seen // 8)
         due_at = self._due_at.view
-        if self._head == len(due_at) or due_at[min(company, len(due_at) - 1)] > self._seen:
+        if self._head == len(due_at) or due_at[self._head] > self._seen:
             return np.zeros(0, np.int64)
-        end = min(int(np.searchsorted(due_at, self._seen, side="right")), self._head + MAX_BATCH)
+        # Pairs not yet due come too, since an early mistake that the rest have copied is only
+        # undone if they all start afresh. Those aligned just now would gain nothing.
+        end = min(int(np.searchsorted(due_at, GROWTH * self._seen)), self._head + MAX_BATCH)
         return np.sort(self._queue.view[self._head : end][self._waiting(end)])
 
     def _waiting(self, end: int) -> Array:

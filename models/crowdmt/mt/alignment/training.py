@@ -8,14 +8,14 @@ from crowdmt.arrays.columns import Array, Ragged
 from crowdmt.mt.alignment.agreement import Direction, Settings, sweep
 from crowdmt.mt.alignment.batch import Batch, gather
 from crowdmt.mt.alignment.counts import LinkCounts, Side
-from crowdmt.mt.alignment.hmm import count_jumps, jump_weights
+from crowdmt.mt.alignment.hmm import FAR, count_jumps, jump_weights
 from crowdmt.mt.alignment.links import Alignments, links_of
 
 GROUP_CELLS = 32_000_000
 """Bounds the working memory, at up to 25 bytes a cell on each thread."""
 _THREADS = 2
 SETTINGS = Settings()
-PASSES = [3, 4]
+PASSES = [2, 3]
 
 
 def align(counts: LinkCounts, source: Side, target: Side, counted: Array) -> Alignments:
@@ -38,10 +38,12 @@ def _align_group(counts: LinkCounts, source: Side, target: Side, counted: Array)
     batch = gather(counts, source, target, counted)
     longest = max(side.words.lengths().max(initial=0) for side in (source, target))
     reverse, forward = Direction.sized(longest), Direction.sized(longest)
-    other_jumps = counts.jumps - _jumps(batch)
+    other_jumps = counts.jumps - _jumps(
+        [(side.choices, side.words.offsets) for side in (source, target)]
+    )
     unordered, ordered = _passes(batch, counts, counted)
     for index in range(unordered + ordered):
-        jumps = other_jumps + _jumps(batch) if index else counts.jumps
+        jumps = other_jumps + _jumps([(text.choices, text.offsets) for text in batch[:2]])
         weights = np.stack([jump_weights(row, SETTINGS.flatten) for row in jumps])
         sweep(batch, reverse, forward, weights, index >= unordered, SETTINGS)
 
@@ -62,10 +64,10 @@ def _passes(batch: Batch, counts: LinkCounts, counted: Array) -> tuple[int, int]
     return PASSES[0], PASSES[1]
 
 
-def _jumps(batch: Batch) -> Array:
-    counts = np.zeros((2, 16), np.int64)
-    for text, row in zip((batch.source, batch.target), counts, strict=True):
-        count_jumps(text.choices, text.offsets, 1, row)
+def _jumps(sides: list[tuple[Array, Array]]) -> Array:
+    counts = np.zeros((len(sides), FAR + 1), np.int64)
+    for (choices, offsets), row in zip(sides, counts, strict=True):
+        count_jumps(choices, offsets, 1, row)
     return counts
 
 
