@@ -1,7 +1,7 @@
 """Arrays that grow at the end in constant amortised time."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -41,9 +41,29 @@ class Ragged(NamedTuple):
         """A copy of the given rows, in the given order."""
         rows = np.asarray(rows, np.int64)
         starts = self.offsets[rows]
-        lengths = self.offsets[rows + 1] - starts
+        return Ragged.gather(self.values, starts, self.offsets[rows + 1] - starts)
+
+    @staticmethod
+    def gather(values: Array, starts: Array, lengths: Array) -> "Ragged":
+        """A copy of the given stretches of `values`, one to a row."""
         shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-        return Ragged.from_lengths(self.values[shifts + np.arange(len(shifts))], lengths)
+        return Ragged.from_lengths(values[shifts + np.arange(len(shifts))], lengths)
+
+    def followed_by(self, other: "Ragged") -> "Ragged":
+        offsets = np.concatenate((self.offsets, other.offsets[1:] + len(self.values)))
+        return Ragged(np.concatenate((self.values, other.values)), offsets)
+
+    def sums(self) -> Array:
+        """The sum of each row of integers."""
+        running = np.concatenate(([0], np.cumsum(self.values, dtype=np.int64)))
+        return np.diff(running[self.offsets])
+
+
+def chunks(sizes: Array, limit: int) -> Iterator[slice]:
+    """Runs of consecutive items whose sizes add up to about `limit`."""
+    starts = np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // limit)) + 1
+    bounds = [0, *starts.tolist(), len(sizes)]
+    return (slice(start, end) for start, end in pairwise(bounds) if end > start)
 
 
 class Column:
@@ -81,6 +101,39 @@ class Column:
         column = cls(state["values"].dtype)
         column._buffer, column._size = state["values"], len(state["values"])
         return column
+
+
+class Rows:
+    """A growable two-dimensional array of a fixed width."""
+
+    def __init__(self, width: int, dtype: DTypeLike = np.int32) -> None:
+        self._width = width
+        self._cells = Column(dtype)
+
+    def __len__(self) -> int:
+        return len(self._cells) // self._width
+
+    @property
+    def view(self) -> Array:
+        return self._cells.view.reshape(-1, self._width)
+
+    def grow_to(self, size: int) -> None:
+        self._cells.grow_to(size * self._width)
+
+    def append(self, count: int) -> Array:
+        """Add `count` rows of zeros, and return them to be filled."""
+        start = len(self)
+        self.grow_to(start + count)
+        return self.view[start:]
+
+    def state(self) -> State:
+        return {"width": self._width, "cells": self._cells.state()}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        rows = cls(state["width"])
+        rows._cells = Column.from_state(state["cells"])
+        return rows
 
 
 class RaggedColumn:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -11,3 +12,20 @@ Function = TypeVar("Function", bound=Callable[..., object])
 def kernel(function: Function) -> Function:
     """Compile once per installation, and release the GIL so that threads use every core."""
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that allocates nothing, and so is spared numba's counting of references."""
+    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+    return cast(Function, compile_(function))
+
+
+def step(function: Function) -> Function:
+    """Part of a kernel, compiled into its callers. It allocates nothing and returns no array."""
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
+
+
+def inlined_step(function: Function) -> Function:
+    """A `step` in an inner loop, where passing its arrays would cost more than its work."""
+    register = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+    return cast(Function, register(function))

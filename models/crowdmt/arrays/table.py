@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.columns import Array, Ragged
+from crowdmt.arrays.kernel import inlined_step, lean_kernel
 from crowdmt.state import State
 
 EMPTY = 0
@@ -20,15 +20,24 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _HALF_WORD = np.uint64(32)
 
 
-@kernel
+@lean_kernel
 def combine(key: int, value: int) -> int:
-    """Extend a key by one integer, as in hashing an n-gram word by word. Never `EMPTY`."""
+    """Extend a key by one integer, as in hashing an n-gram word by word. Never `EMPTY`.
+
+    Start from one constant, or from `seed`: keys started from different small integers collide.
+    """
     mixed = (np.uint64(key) ^ (np.uint64(value) + _GOLDEN_RATIO)) * _GOLDEN_RATIO
     mixed = (mixed ^ (mixed >> _HALF_WORD)) * _GOLDEN_RATIO
     return np.int64(mixed | np.uint64(1))  # type: ignore[return-value]
 
 
-@kernel
+@inlined_step
+def seed(value: int) -> int:
+    """The start of a key, different for each small integer."""
+    return np.int64(value) << 32  # type: ignore[return-value]
+
+
+@inlined_step
 def _probe(slots: Array, key: int) -> int:
     mask = len(slots) - 2
     slot = np.int64((np.uint64(key) * _GOLDEN_RATIO) >> _HALF_WORD) & mask
@@ -37,14 +46,14 @@ def _probe(slots: Array, key: int) -> int:
     return slot  # type: ignore[return-value]
 
 
-@kernel
+@lean_kernel
 def find(slots: Array, key: int) -> int:
     """The row of `key`, or `ABSENT`."""
     slot = _probe(slots, key)
     return slot if slots[slot, 0] != EMPTY else ABSENT
 
 
-@kernel
+@lean_kernel
 def insert(slots: Array, key: int) -> int:
     """The row of `key`, added if new. Room must have been reserved."""
     slot = _probe(slots, key)
@@ -54,7 +63,13 @@ def insert(slots: Array, key: int) -> int:
     return slot
 
 
-@kernel
+@inlined_step
+def count_of(slots: Array, key: int) -> int:
+    """The first value of `key`, or zero."""
+    return slots[_probe(slots, key), 1]  # type: ignore[no-any-return]
+
+
+@lean_kernel
 def _rehash(old: Array, new: Array) -> None:
     for row in range(len(old) - 1):
         if old[row, 0] != EMPTY:
@@ -63,7 +78,7 @@ def _rehash(old: Array, new: Array) -> None:
                 new[slot, column] = old[row, column]
 
 
-@kernel
+@lean_kernel
 def _locate(slots: Array, keys: Array, rows: Array, add: bool) -> None:
     for index in range(len(keys)):
         rows[index] = insert(slots, keys[index]) if add else find(slots, keys[index])
@@ -75,6 +90,12 @@ class HashTable:
     def __init__(self, width: int = 1) -> None:
         self.slots: Array = np.zeros((16 + 1, 1 + width), np.int64)
 
+    @classmethod
+    def with_room(cls, keys: int) -> Self:
+        table = cls()
+        table.reserve(keys)
+        return table
+
     def __len__(self) -> int:
         return int(self.slots[-1, 0])
 
@@ -85,7 +106,8 @@ class HashTable:
             capacity *= 2
         if capacity >= len(self.slots):
             grown = np.zeros((capacity + 1, self.slots.shape[1]), np.int64)
-            _rehash(self.slots, grown)
+            if len(self):
+                _rehash(self.slots, grown)
             self.slots = grown
 
     def locate(self, keys: Array, *, add: bool = False) -> Array:
@@ -109,3 +131,19 @@ class HashTable:
         table = cls()
         table.slots = state["slots"]
         return table
+
+
+@lean_kernel
+def _hash_rows(values: Array, offsets: Array, salt: int, keys: Array) -> None:
+    for row in range(len(keys)):
+        key = seed(salt)
+        for position in range(offsets[row], offsets[row + 1]):
+            key = combine(key, np.int64(values[position]))  # type: ignore[arg-type]
+        keys[row] = combine(key, offsets[row + 1] - offsets[row])
+
+
+def row_keys(rows: Ragged, salt: int = 0) -> Array:
+    """A key for each row: equal for equal rows with the same salt."""
+    keys = np.empty(rows.rows, np.int64)
+    _hash_rows(rows.values, rows.offsets, salt, keys)
+    return keys

@@ -1,0 +1,147 @@
+"""The best different translations in a search graph, by A* from its end to its root.
+
+The heuristic is exact, being each hypothesis's own score. A tail is the part of a derivation from
+some hypothesis to the end. Of tails that read the same from the same node, only the best goes on,
+so other ways of cutting the same words into phrases cost almost nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdmt.arrays.columns import Array, Ragged
+from crowdmt.arrays.heap import ENTRY, drop_top, push
+from crowdmt.arrays.kernel import lean_kernel, step
+from crowdmt.arrays.table import HashTable, combine, insert
+from crowdmt.mt.features import MODELS, SEARCH_FEATURES, WORD_MODEL
+from crowdmt.mt.kneser_ney import MAX_ORDER
+from crowdmt.mt.search import (
+    EDGE,
+    HYPOTHESIS,
+    NONE,
+    ROOT,
+    Beam,
+    Lattice,
+    Scorer,
+    Sentence,
+    extend,
+    search,
+)
+
+MAX_JUMP = 6
+_TAILS_PER_STEP = 12
+
+_TAIL = np.dtype(
+    [("text", np.int64), ("score", np.float64), ("hypothesis", np.int32), ("rest", np.int32)]
+)
+
+
+class Derivations(NamedTuple):
+    """Best first."""
+
+    options: Ragged  # in target order
+    features: Array  # the search features
+    scores: Array
+
+
+class _Tails(NamedTuple):
+    tails: Array
+    heap: Array
+    seen: Array
+
+
+@step
+def _replay(
+    scorer: Scorer,
+    lattice: Lattice,
+    tails: Array,
+    tail: int,
+    end: int,
+    found: Derivations,
+    rank: int,
+) -> None:
+    """Score a derivation afresh, in the spare hypotheses at the end of the pool."""
+    size, parent = found.options.offsets[rank], ROOT
+    index = len(lattice.hypotheses) - 1
+    while tail != NONE:
+        new = lattice.hypotheses[index]
+        new["parent"] = parent
+        new["option"] = lattice.hypotheses[tails[tail]["hypothesis"]]["option"]
+        extend(scorer, lattice.hypotheses, lattice.contexts, index, end, lattice.features)
+        for feature in range(SEARCH_FEATURES):
+            found.features[rank, feature] += lattice.features[feature]
+        found.options.values[size] = new["option"]
+        found.scores[rank] = new["score"]
+        size, parent, index, tail = size + 1, index, index - 1, tails[tail]["rest"]
+    found.options.offsets[rank + 1] = size
+
+
+@lean_kernel
+def _decode(
+    scorer: Scorer,
+    sentence: Sentence,
+    beam: Beam,
+    lattice: Lattice,
+    work: _Tails,
+    found: Derivations,
+) -> int:
+    node = search(scorer, sentence, beam, lattice)
+    hypotheses, words, tails = lattice.hypotheses, scorer.tokens[WORD_MODEL], work.tails
+    rest, text, score = NONE, 1, 0.0
+    made = size = rank = 0
+    while True:
+        while node != NONE and made < len(tails):
+            tail = tails[made]
+            tail["hypothesis"], tail["rest"], tail["text"] = node, rest, text
+            tail["score"] = score + hypotheses[node]["score"]
+            size = push(work.heap, size, tail["score"], made)
+            made += 1
+            node = hypotheses[node]["rival"] if len(found.scores) > 1 else NONE
+        if size == 0 or rank == len(found.scores):
+            return rank
+        rest = work.heap[0]["item"]
+        size = drop_top(work.heap, size)
+        last = hypotheses[tails[rest]["hypothesis"]]
+        candidate, text = scorer.options[last["option"]]["candidate"], tails[rest]["text"]
+        for position in range(words.offsets[candidate + 1] - 1, words.offsets[candidate] - 1, -1):
+            text = combine(text, words.values[position])
+        slot = insert(work.seen, combine(text, last["parent"]))
+        work.seen[slot, 1] += 1
+        node = NONE
+        if work.seen[slot, 1] == 1 and last["parent"] == ROOT:
+            _replay(scorer, lattice, tails, rest, sentence.end, found, rank)
+            rank += 1
+        elif work.seen[slot, 1] == 1:
+            node = last["parent"]
+            score = tails[rest]["score"] - hypotheses[node]["score"]
+
+
+def make_lattice(words: int, longest_phrase: int, beam: Beam) -> Lattice:
+    """Room to decode sentences of up to this many words, one after another."""
+    hypotheses = (words + 1) * (beam.pops + 1)
+    edges = longest_phrase * beam.pops * (MAX_JUMP + 1)
+    return Lattice(
+        np.empty(hypotheses, HYPOTHESIS),
+        np.empty((hypotheses, MODELS, MAX_ORDER), np.int32),
+        np.empty((words + 1, beam.pops), np.int32),
+        np.empty(words + 1, np.int32),
+        np.empty((words + 1, words + 1), np.float32),
+        np.empty(edges, EDGE),
+        np.empty(edges, ENTRY),
+        np.empty(SEARCH_FEATURES),
+    )
+
+
+def decode(
+    scorer: Scorer, sentence: Sentence, beam: Beam, lattice: Lattice, count: int
+) -> Derivations:
+    """Up to `count` derivations of a sentence of at least one word, no two with the same words."""
+    length = sentence.end - sentence.start
+    room = length if count == 1 else length * (count * _TAILS_PER_STEP + beam.pops)
+    seen = HashTable.with_room(room)
+    work = _Tails(np.empty(room, _TAIL), np.empty(room, ENTRY), seen.slots)
+    options = Ragged(np.empty(count * length, np.int32), np.zeros(count + 1, np.int64))
+    found = Derivations(options, np.zeros((count, SEARCH_FEATURES)), np.empty(count))
+    count = _decode(scorer, sentence, beam, lattice, work, found)
+    options = Ragged(options.values[: options.offsets[count]], options.offsets[: count + 1])
+    return Derivations(options, found.features[:count], found.scores[:count])

@@ -1,0 +1,99 @@
+"""What the target language sounds like: n-gram models of its words and of their classes."""
+
+from typing import Self
+
+import numpy as np
+
+from crowdmt.arrays.columns import Array, Column, Ragged, RaggedColumn, chunks
+from crowdmt.arrays.table import ABSENT, HashTable, row_keys
+from crowdmt.mt.kneser_ney import KneserNey
+from crowdmt.mt.word_classes import UNCLASSED, cluster
+from crowdmt.state import State
+
+WORD_ORDER = 4
+CLASS_ORDER = 5
+MIN_TOKENS_FOR_CLASSES = 10_000
+MAX_TOKENS_CLUSTERED = 2_000_000
+# Classes are fitted again when this share of the text has changed, so the cost per token is flat.
+REFIT_SHARE = 0.5
+_TOKENS_PER_CHUNK = 1 << 20
+
+
+class LanguageModel:
+    """Both models are exact counts over the text held; only the classes are an estimate."""
+
+    def __init__(self) -> None:
+        self.words = KneserNey(WORD_ORDER)
+        self.classes = KneserNey(CLASS_ORDER)
+        self._class_of: Array = np.zeros(0, np.int32)
+        # Each different row is kept once, to be counted again under new classes.
+        self._rows = RaggedColumn()
+        self._row_numbers = HashTable()
+        self._copies = Column(np.int64)
+        self._tokens = self._tokens_at_fit = 0
+
+    def classify(self, rows: Ragged) -> Ragged:
+        """Each word's class; the marks of a sentence's start and end stay as they are."""
+        classes = np.where(rows.values < 0, rows.values, UNCLASSED).astype(np.int32)
+        known = (rows.values >= 0) & (rows.values < len(self._class_of))
+        classes[known] = self._class_of[rows.values[known]]
+        return Ragged(classes, rows.offsets)
+
+    def count(self, rows: Ragged, sign: int) -> None:
+        """Learn rows of word ids (sign 1), or take back rows that were learned (sign -1)."""
+        numbers = self._number(rows)
+        np.add.at(self._copies.view, numbers, sign)
+        self.words.count(rows, sign)
+        self._tokens += sign * len(rows.values)
+        drift = abs(self._tokens - self._tokens_at_fit)
+        if drift > max(MIN_TOKENS_FOR_CLASSES, REFIT_SHARE * self._tokens_at_fit):
+            self._refit()
+        elif len(self._class_of):
+            self.classes.count(self.classify(rows), sign)
+
+    def _number(self, rows: Ragged) -> Array:
+        keys = row_keys(rows)
+        new = np.flatnonzero(self._row_numbers.locate(keys) == ABSENT)
+        new = new[np.sort(np.unique(keys[new], return_index=True)[1])]
+        slots = self._row_numbers.locate(keys, add=True)
+        self._row_numbers.slots[slots[new], 1] = len(self._rows) + np.arange(len(new))
+        self._rows.extend(rows.take(new))
+        self._copies.grow_to(len(self._rows))
+        return self._row_numbers.slots[slots, 1]
+
+    def _refit(self) -> None:
+        self._tokens_at_fit = self._tokens
+        self.classes = KneserNey(CLASS_ORDER)
+        self._class_of = np.zeros(0, np.int32)
+        if self._tokens < MIN_TOKENS_FOR_CLASSES:
+            return
+        rows = self._rows.view
+        held = np.repeat(np.arange(rows.rows), self._copies.view)
+        stride = -(-self._tokens // MAX_TOKENS_CLUSTERED)
+        self._class_of = cluster(rows.take(held[::stride]))
+        for chunk in chunks(rows.lengths()[held], _TOKENS_PER_CHUNK):
+            self.classes.learn(self.classify(rows.take(held[chunk])))
+
+    def state(self) -> State:
+        return {
+            "words": self.words.state(),
+            "classes": self.classes.state(),
+            "class_of": self._class_of,
+            "rows": self._rows.state(),
+            "row_numbers": self._row_numbers.state(),
+            "copies": self._copies.state(),
+            "tokens": self._tokens,
+            "tokens_at_fit": self._tokens_at_fit,
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        model = cls()
+        model.words = KneserNey.from_state(state["words"])
+        model.classes = KneserNey.from_state(state["classes"])
+        model._class_of = state["class_of"]
+        model._rows = RaggedColumn.from_state(state["rows"])
+        model._row_numbers = HashTable.from_state(state["row_numbers"])
+        model._copies = Column.from_state(state["copies"])
+        model._tokens, model._tokens_at_fit = state["tokens"], state["tokens_at_fit"]
+        return model

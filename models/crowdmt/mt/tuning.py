@@ -1,0 +1,101 @@
+"""Fitting the weights: decode, add the n-best lists to those so far, optimise, and repeat."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from crowdmt.arrays.columns import Array, Ragged
+from crowdmt.arrays.table import row_keys
+from crowdmt.mt.decoder import Decoder, Effort
+from crowdmt.mt.expected_bleu import Lists, log_bleu, maximise, statistics
+from crowdmt.mt.features import DEFAULT_WEIGHTS, as_vector
+from crowdmt.mt.knowledge import Knowledge
+from crowdmt.text.tokens import words
+
+ROUNDS = 6
+LIST_SIZE = 60
+_SHARPNESS = 4.0
+_STIFFNESS_PER_WORD = 5.0
+# The beam's threshold is in units of score, so these weights keep their total size.
+_SCALE_SETTERS = np.isin(
+    list(DEFAULT_WEIGHTS),
+    ["word_model", "class_model", "operation_model", "forward", "backward"]
+    + ["lexical_forward", "lexical_backward"],
+)
+
+
+class TuningSet:
+    """Sentences whose options are gathered once, with every translation met so far."""
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        sources: Sequence[str],
+        references: Sequence[Sequence[str]],
+        effort: Effort,
+    ) -> None:
+        self._decoder = Decoder(knowledge, sources, effort)
+        ids = self._decoder.batch.target_ids
+        self._references = [
+            Ragged.from_rows([ids(words(text)) for text in row]) for row in references
+        ]
+        self.words = sum(len(row.row(0)) for row in self._references)
+        self._met: list[set[int]] = [set() for _ in sources]
+        self._features: list[list[Array]] = [[] for _ in sources]
+        self._statistics: list[list[Array]] = [[] for _ in sources]
+
+    def decode(self, weights: Array, count: int) -> Array:
+        """Add each sentence's best translations; return the summed statistics of the firsts."""
+        self._decoder.weigh(weights)
+        return np.sum([self._decode(index, count) for index in range(len(self._met))], axis=0)  # type: ignore[no-any-return]
+
+    def _decode(self, index: int, count: int) -> Array:
+        candidates, places, _ = self._decoder.options
+        found = self._decoder.derive(index, count)
+        used, offsets = places[found.options.values], found.options.offsets
+        phrases = candidates.words.take(used["candidate"])
+        counts = statistics(
+            Ragged(phrases.values, phrases.offsets[offsets]), self._references[index]
+        )
+        static = np.column_stack((candidates.features[used["candidate"]], used["features"]))
+        features = np.column_stack((found.features, np.add.reduceat(static, offsets[:-1])))
+        keys = row_keys(found.options).tolist()
+        is_new = [key not in self._met[index] for key in keys]
+        self._met[index].update(keys)
+        self._features[index].append(features[is_new].astype(np.float32))
+        self._statistics[index].append(counts[is_new])
+        return counts[0]  # type: ignore[no-any-return]
+
+    def lists(self) -> Lists:
+        features = [np.concatenate(parts) for parts in self._features]
+        sizes = np.array([len(rows) for rows in features])
+        return Lists(
+            # Only differences within a sentence matter, and they lose less to rounding.
+            np.concatenate([rows - rows[0] for rows in features]),
+            np.concatenate([part for parts in self._statistics for part in parts]),
+            np.cumsum(sizes) - sizes,
+        )
+
+
+def fit(
+    sets: Sequence[TuningSet],
+    start: dict[str, float],
+    rounds: int = ROUNDS,
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[str, float]:
+    """The weights that decoded best, `start` among them."""
+    weights, anchor = as_vector(start), as_vector(DEFAULT_WEIGHTS)
+    # The less text there is, the closer the weights stay to the defaults.
+    stiffness = _STIFFNESS_PER_WORD / sum(each.words for each in sets)
+    tried = []
+    for number in range(rounds + 1):
+        count = LIST_SIZE if number < rounds else 1
+        tried.append((sum(log_bleu(each.decode(weights, count))[0] for each in sets), weights))
+        if number < rounds:
+            lists = [each.lists() for each in sets]
+            weights = maximise(lists, _SHARPNESS * weights, _SHARPNESS * anchor, stiffness)
+            weights *= np.abs(anchor[_SCALE_SETTERS]).sum() / np.abs(weights[_SCALE_SETTERS]).sum()
+        if progress:
+            progress(number + 1, rounds + 1)
+    best = max(tried, key=lambda attempt: attempt[0])[1]
+    return dict(zip(DEFAULT_WEIGHTS, best.tolist(), strict=True))
