@@ -10,9 +10,9 @@ from crowdmt.crowd.agreement import NOT_A_TRANSLATION, SUSPECT_CREDIT
 from crowdmt.crowd.records import DROPPED, NONE, UNRELATED
 from crowdmt.crowd.reliability import FLAG_PENALTY, Record, is_flagged, standing
 
-_TRUST_SLOPE = 5.0
-_AUTHOR_SHARE = 0.7
-_FLUENCY_SHARE = 0.1
+_TRUST_SLOPE = 2.0
+_AUTHOR_SHARE = 0.8
+_FLUENCY_SHARE = 0.15
 _GOLD_SHARE = 4.0
 _WEIGHT_SLOPE = 10.0
 _DOUBT = 0.05

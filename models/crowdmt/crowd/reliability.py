@@ -24,7 +24,7 @@ _TURN_ERRORS = 2.5
 _GOLD_WEIGHT = 1.5
 # Agreement can be wrong in the same way every time, so no amount of it outweighs much gold.
 _MOST_WEIGHT_AGAINST_GOLD = 15.0
-_POLISH_SHARE = 0.4
+_POLISH_SHARE = 0.7
 _POLISH_PRIOR = 3.0
 
 
@@ -80,7 +80,8 @@ def estimate(worker: Record) -> None:
     recent_weight = worker.recent_weight + PRIOR_WEIGHT
     recent = (worker.recent_merit + PRIOR_WEIGHT * lasting) / recent_weight
     recent_error = NOISE / math.sqrt(recent_weight)
-    has_turned = lasting - recent > _TURN_ERRORS * recent_error
+    has_past = worker.weight + worker.gold_weight > 2 * worker.recent_weight + PRIOR_WEIGHT
+    has_turned = has_past and lasting - recent > _TURN_ERRORS * recent_error
     worker.quality = recent if has_turned else lasting
     worker.uncertainty = recent_error if has_turned else NOISE / math.sqrt(weight + gold_weight)
 
