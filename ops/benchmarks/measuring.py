@@ -1,0 +1,37 @@
+"""What the alignment, translation and scale benchmarks share: data, timing and tables."""
+
+import argparse
+import time
+from pathlib import Path
+
+PUBLIC_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+
+
+def arguments(description):
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--data", type=Path, default=PUBLIC_DATA, help="the public data's folder")
+    return parser
+
+
+def read_lines(path, limit=None):
+    return path.read_text("utf-8").removesuffix("\n").split("\n")[:limit]
+
+
+def timed(work, *inputs, clock=time.process_time):
+    """The result, and the seconds it took: by default of CPU, over all threads."""
+    start = clock()
+    result = work(*inputs)
+    return result, clock() - start
+
+
+def print_heading(*columns):
+    print()
+    print_row(*columns)
+    print_row(*["---"] * len(columns))
+
+
+def print_row(*cells):
+    texts = (f"{cell:,.2f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("| " + " | ".join(texts) + " |", flush=True)
