@@ -107,7 +107,10 @@ class Decoder:
             rows = [self.options.candidates.words.row(row).tolist() for row in places["candidate"]]
             words = [self.batch.target_word(word) for row in rows for word in row]
             readings.append(Reading(words, places, [len(row) for row in rows], score))
-        return readings
+        if count == 1 and not readings[0].words:
+            return self.read(index, 2)[:1]
+        # Any one word may be dropped, but not all of them.
+        return [reading for reading in readings if reading.words] or readings
 
     def spell(self, index: int, reading: Reading) -> Tokens:
         spelled = self.knowledge.surface.spell(reading.words, self.batch.sentences[index])

@@ -128,7 +128,7 @@ def _score_fragments(model: Ngrams, rows: Ragged, context: Array, scores: Array)
         for position in range(rows.offsets[row], rows.offsets[row + 1]):
             token = rows.values[position]
             if token == START:
-                context[1] = model.opening[1]
+                context[1], context[2] = model.opening[1], ABSENT
             else:
                 scores[row] += math.log(advance(model, context, token))
 

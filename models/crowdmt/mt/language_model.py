@@ -59,7 +59,7 @@ class LanguageModel:
         self._row_numbers.slots[slots[new], 1] = len(self._rows) + np.arange(len(new))
         self._rows.extend(rows.take(new))
         self._copies.grow_to(len(self._rows))
-        return self._row_numbers.slots[slots, 1]
+        return np.asarray(self._row_numbers.slots[slots, 1])
 
     def _refit(self) -> None:
         self._tokens_at_fit = self._tokens

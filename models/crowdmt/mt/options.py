@@ -142,7 +142,7 @@ def _borrowed(phrases: Phrases, borrowed: Array, seen: Array, positions: int) ->
     places["features"][:, PLACE_COLUMNS["relative"]] = 1
     places["features"][:, PLACE_COLUMNS["relative_distance"]] = borrowed[rows, 1]
     places["features"][:, PLACE_COLUMNS["relative_of_known"]] = seen[starts] > 0
-    return places[phrases.tallies["length"][tallies] > 0]
+    return np.asarray(places[phrases.tallies["length"][tallies] > 0])
 
 
 def _term_proposal(batch: Batch, start: int, end: int, term: Term) -> Proposal:

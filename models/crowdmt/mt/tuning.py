@@ -6,6 +6,7 @@ import numpy as np
 
 from crowdmt.arrays.columns import Array, Ragged
 from crowdmt.arrays.table import row_keys
+from crowdmt.errors import InputError
 from crowdmt.mt.decoder import Decoder, Effort
 from crowdmt.mt.expected_bleu import Lists, log_bleu, maximise, statistics
 from crowdmt.mt.features import DEFAULT_WEIGHTS, as_vector
@@ -14,14 +15,35 @@ from crowdmt.text.tokens import words
 
 ROUNDS = 6
 LIST_SIZE = 60
+MAX_WORDS = 60_000
+_LONGEST = 200
 _SHARPNESS = 4.0
 _STIFFNESS_PER_WORD = 5.0
 # The beam's threshold is in units of score, so these weights keep their total size.
 _SCALE_SETTERS = np.isin(
     list(DEFAULT_WEIGHTS),
-    ["word_model", "class_model", "operation_model", "forward", "backward"]
-    + ["lexical_forward", "lexical_backward"],
+    [name for name in DEFAULT_WEIGHTS if name.endswith(("model", "forward", "backward"))],
 )
+
+
+def choose_pairs(
+    knowledge: Knowledge, sources: Sequence[str], references: Sequence[Sequence[str]], seed: int
+) -> tuple[list[str], list[Sequence[str]]]:
+    """The pairs that can tell weights apart, sampled if they have over `MAX_WORDS` words.
+
+    A sentence that has been learned would teach the weights to trust any long phrase.
+    """
+    lengths = np.array([len(words(source)) for source in sources], np.int64)
+    rows = [[text for text in row if words(text)] for row in references]
+    is_new = [pair is None for pair in knowledge.pairs.known(sources)]
+    usable = [i for i, size in enumerate(lengths) if 0 < size <= _LONGEST and rows[i] and is_new[i]]
+    if not usable:
+        raise InputError(
+            f"nothing to tune on: every pair is blank, already learned or over {_LONGEST} words"
+        )
+    shuffled = np.random.default_rng(abs(seed)).permutation(usable)
+    chosen = np.sort(shuffled[np.cumsum(lengths[shuffled]) <= MAX_WORDS]).tolist()
+    return [sources[index] for index in chosen], [rows[index] for index in chosen]
 
 
 class TuningSet:

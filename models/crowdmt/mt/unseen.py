@@ -68,8 +68,7 @@ class Guesser:
         if (
             len(word) < _MIN_SHARED
             or not word[0].isalpha()
-            or (not word[-1].isalpha()
-            and word.isascii())
+            or (not word[-1].isalpha() and word.isascii())
         ):
             return
         lexicon, bare = self._knowledge.store.lexicon.slots, plain(word)
