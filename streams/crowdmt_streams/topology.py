@@ -75,5 +75,6 @@ TRANSLATOR = Role(
     follows=(*PAIRS, Topic.ALIGNMENTS, Topic.ENGINE),
 )
 
+SEQUENCER = "sequencer"
 ROLES = {role.name: role for role in (SELECTOR, AGGREGATOR, LEARNER, TRANSLATOR)}
 DECIDERS = tuple(role for role in ROLES.values() if role.emits)

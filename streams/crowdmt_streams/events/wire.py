@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -71,12 +71,18 @@ def seal(event: Event, event_id: str | None = None) -> Envelope:
     return Envelope(event_id or uuid.uuid4().hex, decode(body), body)
 
 
-def pack(items: Iterable[Item]) -> Iterator[list[Item]]:
+def _json_size(item: object) -> int:
+    return len(msgspec.json.encode(item)) + 1
+
+
+def pack(
+    items: Iterable[Item], size_of: Callable[[Item], int] = _json_size
+) -> Iterator[list[Item]]:
     """Group items, in order, into lists of at most `RECORD_BYTES`; a larger item goes alone."""
     batch: list[Item] = []
     room = RECORD_BYTES
     for item in items:
-        size = len(msgspec.json.encode(item)) + 1
+        size = size_of(item)
         if batch and size > room:
             yield batch
             batch, room = [], RECORD_BYTES

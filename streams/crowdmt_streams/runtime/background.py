@@ -2,28 +2,29 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
+from crowdmt_streams.runtime import metrics
 from crowdmt_streams.runtime.base import Runtime
-from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.topology import DECIDERS, TRANSLATOR, Role
+from crowdmt_streams.runtime.project import Project, UnreachableError
+from crowdmt_streams.topology import Role
 
 IDLE_SECONDS = 0.05
-RETRY_SECONDS = 5.0
+RETRY_SECONDS = 2.0
+STOP_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def working_in_background(runtime: Runtime) -> Iterator[None]:
+def working_in_background(runtime: Runtime, roles: Iterable[Role]) -> Iterator[None]:
     """A thread for each agent, so that a long alignment never holds up a worker's claim."""
     stopping = threading.Event()
-    chores = [_keep_warm, *(partial(_decide, role) for role in DECIDERS)]
     threads = [
-        threading.Thread(target=_repeat, args=(runtime, chore, stopping), daemon=True)
-        for chore in chores
+        threading.Thread(target=_work, args=(runtime, role, stopping), name=role.name, daemon=True)
+        for role in roles
     ]
     for thread in threads:
         thread.start()
@@ -31,34 +32,48 @@ def working_in_background(runtime: Runtime) -> Iterator[None]:
         yield
     finally:
         stopping.set()
+        # A round that is cut short leaves its work due, for the next owner.
+        deadline = time.monotonic() + STOP_SECONDS
         for thread in threads:
-            thread.join()
+            thread.join(max(0.0, deadline - time.monotonic()))
 
 
-def _repeat(runtime: Runtime, chore: Callable[[Project], bool], stopping: threading.Event) -> None:
-    rest = 0.0
-    while not stopping.wait(rest):
-        rest = IDLE_SECONDS
-        for name in runtime.names():
+def _work(runtime: Runtime, role: Role, stopping: threading.Event) -> None:
+    held: set[str] = set()
+    failed_until: dict[str, float] = {}
+    while not stopping.is_set():
+        changes, worked = runtime.changes.count, False
+        names = runtime.owned(role) if role.emits else runtime.names()
+        for name in held.difference(names):
+            runtime.project(name).drop_replica(role)
+            held.discard(name)
+        for name in names:
+            if time.monotonic() < failed_until.get(name, 0):
+                continue
             try:
-                if chore(runtime.project(name)):
-                    rest = 0.0
-            except Exception:
+                worked |= _take_turn(runtime.project(name), role)
+                held.add(name)
+            except Exception as error:
                 # The work stays due, and one project's trouble must not stop the others.
-                log.exception("Work on project %s failed and will be tried again", name)
-                stopping.wait(RETRY_SECONDS)
+                expected = isinstance(error, UnreachableError)
+                log.error(
+                    "The %s of %s will try again: %s", role.name, name, error, exc_info=not expected
+                )
+                metrics.FAILED_ROUNDS.inc()
+                failed_until[name] = time.monotonic() + RETRY_SECONDS
+        if not worked:
+            runtime.changes.wait(changes, IDLE_SECONDS)
 
 
-def _decide(role: Role, project: Project) -> bool:
-    if not project.is_due(role):
-        return False
-    with project.owning(role) as owner:
-        if owner:
-            project.step(role)
-        return owner
-
-
-def _keep_warm(project: Project) -> bool:
-    project.replica(TRANSLATOR).catch_up(project.progress)
-    project.save_snapshots()
-    return False
+def _take_turn(project: Project, role: Role) -> bool:
+    """Whether there was something to decide."""
+    worked = False
+    if not role.emits:
+        project.replica(role).catch_up(project.progress)
+    elif project.is_due(role):
+        with project.owning(role) as worked:
+            if worked:
+                with metrics.ROUND_SECONDS.labels(role.name).time():
+                    project.step(role)
+    project.replica(role).save_if_due()
+    return worked

@@ -7,8 +7,12 @@ from pathlib import Path
 from typing import Protocol, Self
 
 from crowdmt.errors import InputError
+from crowdmt_streams.runtime.changes import Changes
 from crowdmt_streams.runtime.journal import Record
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.topology import Role
+
+PRIVATE = 0o700
 
 
 class UnknownProjectError(InputError):
@@ -16,7 +20,11 @@ class UnknownProjectError(InputError):
 
 
 class Registry(Protocol):
-    """Whatever must be erasable, and so stays out of the journal: key hashes, personal details."""
+    """Whatever must be erasable, and so stays out of the journal: key hashes, personal details.
+
+    Values are JSON objects. One that belongs to a project names it under `project`, so that a
+    backup of that project takes it along.
+    """
 
     def get(self, key: str) -> bytes | None: ...
 
@@ -33,6 +41,7 @@ class Runtime(ABC):
 
     def __init__(self, data: Path) -> None:
         self.data = data
+        self.changes = Changes()
         self._projects: dict[str, Project] = {}
         self._opening = threading.RLock()
 
@@ -47,6 +56,8 @@ class Runtime(ABC):
     def _open(self, name: str) -> Project: ...
 
     def project(self, name: str) -> Project:
+        if project := self._projects.get(name):
+            return project
         with self._opening:
             if name not in self._projects:
                 if name not in (names := self.names()):
@@ -58,8 +69,19 @@ class Runtime(ABC):
     def projects(self) -> list[Project]:
         return [self.project(name) for name in self.names()]
 
+    def opened(self) -> list[Project]:
+        return list(self._projects.values())
+
+    def owned(self, role: Role) -> list[str]:
+        """The projects for which this process may run the agent."""
+        return self.names()
+
+    def check(self) -> None:
+        """Raise if journals cannot be reached."""
+        self.names()
+
     def close(self) -> None:
-        for project in list(self._projects.values()):
+        for project in self.opened():
             project.save_snapshots(closing=True)
 
     def __enter__(self) -> Self:

@@ -12,22 +12,21 @@ from filelock import FileLock, Timeout
 
 from crowdmt.errors import InputError
 from crowdmt_streams.events.wire import Envelope
-from crowdmt_streams.runtime.base import Runtime
+from crowdmt_streams.runtime.base import PRIVATE, Runtime
+from crowdmt_streams.runtime.changes import Changes
 from crowdmt_streams.runtime.database import Database
-from crowdmt_streams.runtime.journal import Journal, Record
+from crowdmt_streams.runtime.journal import JOURNAL_FILE, Journal, Record
 from crowdmt_streams.runtime.project import Mark, Project
 from crowdmt_streams.runtime.release import release
 from crowdmt_streams.runtime.sequencer import Receipt, sequence
 from crowdmt_streams.topology import Role
 
-JOURNAL_FILE = "journal.sqlite"
-PRIVATE = 0o700
 REGISTRY_SCHEMA = ("CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, value BLOB NOT NULL)",)
 
 
 class EmbeddedProject(Project):
-    def __init__(self, name: str, directory: Path) -> None:
-        super().__init__(name, directory, Journal(directory / JOURNAL_FILE))
+    def __init__(self, name: str, directory: Path, changes: Changes) -> None:
+        super().__init__(name, directory, Journal(directory / JOURNAL_FILE), changes)
         self._queue: list[tuple[Sequence[Envelope], Future[list[Receipt]]]] = []
         self._committing = threading.Lock()
 
@@ -52,9 +51,13 @@ class EmbeddedProject(Project):
         else:
             for (_, receipts), result in zip(writers, results, strict=True):
                 receipts.set_result(result)
+            self.changes.announce()
 
     def sync(self) -> None:
         """The journal file is shared, so it is never behind."""
+
+    def check_on(self, role: Role, waited: float) -> None:
+        """An owner that dies drops its lock, and the waiter takes over."""
 
     def mark(self, role: Role) -> Mark:
         with suppress(OSError, msgspec.DecodeError):
@@ -68,6 +71,7 @@ class EmbeddedProject(Project):
         draft = self.cache / f"{role.name}.mark-draft"
         draft.write_bytes(msgspec.json.encode((self._stamp(mark), mark)))
         draft.replace(draft.with_suffix(".mark"))
+        self.changes.announce()
 
     def _stamp(self, mark: Mark) -> str:
         return f"{release()}/{self.journal.anchor(mark.applied)}"
@@ -136,4 +140,4 @@ class EmbeddedRuntime(Runtime):
                 journal.insert(record)
 
     def _open(self, name: str) -> Project:
-        return EmbeddedProject(name, self.data / "projects" / name)
+        return EmbeddedProject(name, self.data / "projects" / name, self.changes)

@@ -22,6 +22,7 @@ SCHEMA = (
     "CREATE INDEX IF NOT EXISTS by_topic ON entries (topic)",
     "CREATE INDEX IF NOT EXISTS by_reference ON entries (reference) WHERE reference IS NOT NULL",
 )
+JOURNAL_FILE = "journal.sqlite"
 PAGE_ROWS = 128
 END_OF_TIME = 2**62
 
@@ -45,8 +46,9 @@ class Journal:
     def transaction(self) -> AbstractContextManager[None]:
         return self._database.transaction()
 
-    def insert(self, record: Record) -> None:
-        self._database.query("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", record)
+    def insert(self, *records: Record) -> None:
+        for record in records:
+            self._database.query("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", record)
 
     def end(self) -> int:
         """The position of the last entry; positions count from 1 and have no gaps."""

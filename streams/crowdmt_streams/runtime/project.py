@@ -1,5 +1,6 @@
 """A running project: write to its journal, wait for the agents, read their state."""
 
+import logging
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -12,10 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from crowdmt.errors import InputError
+from crowdmt.errors import CrowdmtError, InputError
 from crowdmt_streams.events.base import Event
 from crowdmt_streams.events.project import ProjectCreated
 from crowdmt_streams.events.wire import Envelope, seal
+from crowdmt_streams.runtime.changes import Changes
 from crowdmt_streams.runtime.journal import Journal
 from crowdmt_streams.runtime.sequencer import Receipt, chain, head_of
 from crowdmt_streams.topology import DECIDERS, Role, Topic
@@ -23,7 +25,13 @@ from crowdmt_streams.topology import DECIDERS, Role, Topic
 if TYPE_CHECKING:
     from crowdmt_streams.runtime.replica import Progress, Replica
 
-POLL_SECONDS = 0.003
+POLL_SECONDS = 0.02
+
+log = logging.getLogger(__name__)
+
+
+class UnreachableError(CrowdmtError):
+    """The broker, or an agent on it, does not answer. Trying again later may work."""
 
 
 class Mark(msgspec.Struct):
@@ -45,7 +53,8 @@ def no_progress(_label: str, _done: int, _total: int) -> None:
 class Project(ABC):
     """All that is the same on both runtimes. A subclass only delivers events and marks."""
 
-    def __init__(self, name: str, directory: Path, journal: Journal) -> None:
+    def __init__(self, name: str, directory: Path, journal: Journal, changes: Changes) -> None:
+        self.changes = changes
         self.name = name
         self.journal = journal
         self.cache = directory / "cache"
@@ -73,9 +82,9 @@ class Project(ABC):
     def owning(self, role: Role) -> AbstractContextManager[bool]:
         """Become the agent's owner for a while, if this process may and nobody else is."""
 
-    def pause(self, role: Role, waited: float) -> None:
-        """Called over and over while another owner works; `waited` is since it last advanced."""
-        time.sleep(POLL_SECONDS)
+    @abstractmethod
+    def check_on(self, role: Role, waited: float) -> None:
+        """Raise if waiting on the agent's owner is hopeless; `waited` is since it last advanced."""
 
     @cached_property
     def created(self) -> ProjectCreated:
@@ -110,13 +119,19 @@ class Project(ABC):
 
     def refresh(self) -> None:
         """Before a read: fetch what is new, and finish any work that a killed process left."""
-        self.sync()
+        try:
+            self.sync()
+        except UnreachableError as error:
+            log.warning("Using the local copy, which may be behind: %s", error)
         for topic in dict.fromkeys(topic for role in DECIDERS for topic in role.wakes_on):
             self.settle(topic, self.journal.last(topic), wait=False)
 
     def _await_answer(self, role: Role, topic: Topic, position: int, wait: bool) -> Mark:
         seen, since, most = Mark(), time.monotonic(), 0
-        while not (mark := self.mark(role)).has_answered(topic, position):
+        while True:
+            changes, mark = self.changes.count, self.mark(role)
+            if mark.has_answered(topic, position):
+                return mark
             if mark != seen:
                 seen, since, most = mark, time.monotonic(), max(most, mark.backlog)
             self.progress(f"The {role.name} is working", most - mark.backlog, most)
@@ -125,9 +140,9 @@ class Project(ABC):
                     self.step(role)
                     continue
             if not wait:
-                break
-            self.pause(role, time.monotonic() - since)
-        return mark
+                return mark
+            self.check_on(role, time.monotonic() - since)
+            self.changes.wait(changes, POLL_SECONDS)
 
     def is_due(self, role: Role) -> bool:
         mark = self.mark(role)

@@ -22,7 +22,12 @@ PROJECT_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 def open_runtime(data: Path | str, broker: str | None = None) -> Runtime:
     """The embedded runtime in `data`, or Kafka at `broker` with `data` as its local cache."""
-    return EmbeddedRuntime(Path(data))
+    if not broker:
+        return EmbeddedRuntime(Path(data))
+    from crowdmt_streams.runtime.kafka.cluster import Cluster
+    from crowdmt_streams.runtime.kafka.runtime import KafkaRuntime
+
+    return KafkaRuntime(Path(data), Cluster.from_environment(broker))
 
 
 def check_name(name: str) -> str:

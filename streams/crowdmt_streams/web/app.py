@@ -1,5 +1,6 @@
 """Puts the routes together, with the limits and errors that they share."""
 
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from crowdmt import __version__
 from crowdmt.errors import CrowdmtError, InputError
 from crowdmt_streams.runtime.base import Runtime
+from crowdmt_streams.runtime.metrics import REQUEST_SECONDS
 from crowdmt_streams.service.keys import Key
 from crowdmt_streams.web import dashboard, libretranslate
 
@@ -37,7 +39,7 @@ def create_app(runtime: Runtime, sign_in_keys: Mapping[str, Key]) -> FastAPI:
     app.add_exception_handler(CrowdmtError, _explain)
     app.add_exception_handler(HTTPException, _explain)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
-    app.add_middleware(_with_safety_headers)
+    app.add_middleware(_with_headers_and_timing)
     return app
 
 
@@ -51,11 +53,15 @@ async def _explain(_: Request, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, 400 if isinstance(error, InputError) else 503)
 
 
-def _with_safety_headers(app: ASGIApp) -> ASGIApp:
+def _with_headers_and_timing(app: ASGIApp) -> ASGIApp:
     async def handle(scope: Scope, receive: Receive, send: Send) -> None:
+        started = time.monotonic()
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(SAFETY_HEADERS)
+                route = getattr(scope.get("route"), "path", "other")
+                REQUEST_SECONDS.labels(route, message["status"]).observe(time.monotonic() - started)
             await send(message)
 
         await app(scope, receive, send_with_headers)

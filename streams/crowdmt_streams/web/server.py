@@ -9,13 +9,21 @@ import uvicorn
 from crowdmt.errors import CrowdmtError
 from crowdmt_streams.runtime.background import working_in_background
 from crowdmt_streams.runtime.base import Runtime
+from crowdmt_streams.runtime.metrics import monitoring
 from crowdmt_streams.service import keys
+from crowdmt_streams.topology import ROLES
 from crowdmt_streams.web.app import create_app
 
 SHUTDOWN_SECONDS = 2
 
 
-def serve(runtime: Runtime, host: str, port: int, announce: Callable[[str], None]) -> None:
+def serve(
+    runtime: Runtime,
+    host: str,
+    port: int,
+    announce: Callable[[str], None],
+    monitor_at: tuple[str, int] | None = None,
+) -> None:
     """Serve until interrupted. `announce` gets a sign-in link once the port is open."""
     ipv6 = ":" in host
     try:
@@ -34,7 +42,7 @@ def serve(runtime: Runtime, host: str, port: int, announce: Callable[[str], None
     # uvicorn raises the signal again once it has stopped; ignoring it lets snapshots be saved.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: None)
-    with listener, working_in_background(runtime):
+    with listener, monitoring(runtime, monitor_at), working_in_background(runtime, ROLES.values()):
         address = f"[{host}]" if ipv6 else host
         announce(f"http://{address}:{listener.getsockname()[1]}/sign-in?api_key={secret}")
         uvicorn.Server(config).run([listener])
