@@ -1,14 +1,19 @@
 """What a runtime asks of an agent."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 from crowdmt.state import State
 from crowdmt_streams.events.base import Decision, Entry
-from crowdmt_streams.topology import Topic
+from crowdmt_streams.topology import Role, Topic
 
 
 class Agent(ABC):
     """Built from the project's `ProjectCreated`; its state is a function of the journal alone."""
+
+    consult: Callable[[Role], Any]
+    """For `decide` alone: a private copy of another agent, as of the same position."""
 
     @abstractmethod
     def apply(self, entry: Entry) -> None:
@@ -25,6 +30,10 @@ class Agent(ABC):
     def unanswered(self) -> dict[Topic, int]:
         """For each topic with inputs still to answer, a position no later than the oldest."""
         return {}
+
+    def deadline(self) -> int | None:
+        """A journal time at which it wants a `Tick`, if it wakes on the clock."""
+        return None
 
     def backlog(self) -> int:
         """How many items of work are left, for progress bars and monitoring."""

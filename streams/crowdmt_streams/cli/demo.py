@@ -29,7 +29,7 @@ def demo(serve: bool, port: int, as_json: bool) -> None:
 
     Nothing is kept, unless --data or --broker says where.
     """
-    from crowdmt import sample
+    from crowdmt.sample import load
     from crowdmt_streams.service import crowd
     from crowdmt_streams.service.demo import run
 
@@ -47,7 +47,7 @@ def demo(serve: bool, port: int, as_json: bool) -> None:
         print_lines([""])
         print_table(workers, ["worker", "answers", "reliability", "status"])
         print_lines(["", "Held-out sentences, before the first round and after the last:"])
-        examples = zip(sample.load().test, rounds[0].output, rounds[-1].output, strict=True)
+        examples = zip(load().test, rounds[0].output, rounds[-1].output, strict=True)
         for (source, _), before, after in list(examples)[:EXAMPLES]:
             print_lines(["", f"  {source}", f"    before: {before}", f"    after:  {after}"])
     if serve:

@@ -52,6 +52,12 @@ class Undone(Event, tag="undone"):
         return undoing_of(self.position, self.row)
 
 
+class Tick(Event, tag="tick"):
+    """Moves the journal's time on, when an agent's deadline has passed with nothing else to do so."""
+
+    TOPIC = Topic.CLOCK
+
+
 def commits_of(digest: str) -> str:
     return f"content:{digest}"
 

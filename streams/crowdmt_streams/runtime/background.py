@@ -70,7 +70,7 @@ def _take_turn(project: Project, role: Role) -> bool:
     worked = False
     if not role.emits:
         project.replica(role).catch_up(project.progress)
-    elif project.is_due(role):
+    elif project.tick(role) or project.is_due(role):
         with project.owning(role) as worked:
             if worked:
                 with metrics.ROUND_SECONDS.labels(role.name).time():

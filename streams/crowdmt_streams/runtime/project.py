@@ -15,7 +15,7 @@ import msgspec
 
 from crowdmt.errors import CrowdmtError, InputError
 from crowdmt_streams.events.base import Event
-from crowdmt_streams.events.project import ProjectCreated
+from crowdmt_streams.events.project import ProjectCreated, Tick
 from crowdmt_streams.events.wire import Envelope, seal
 from crowdmt_streams.runtime.changes import Changes
 from crowdmt_streams.runtime.journal import Journal
@@ -41,6 +41,7 @@ class Mark(msgspec.Struct):
     unanswered: dict[Topic, int] = {}
     backlog: int = 0
     counts: dict[str, int] = {}
+    deadline: int | None = None
 
     def has_answered(self, topic: Topic, position: int) -> bool:
         return self.applied >= position and self.unanswered.get(topic, position + 1) > position
@@ -98,18 +99,20 @@ class Project(ABC):
             raise InputError(receipt.reason)
         return receipt
 
-    def perform(self, event: Event, event_id: str | None = None) -> Receipt:
+    def perform(self, event: Event, event_id: str | None = None, *, slow: bool = False) -> Receipt:
         """Write an event, and return once all that follows from it has been decided."""
         receipt = self.write(event, event_id)
-        self.settle(event.filed_under(), receipt.position)
+        self.settle(event.filed_under(), receipt.position, slow=slow)
         return receipt
 
-    def settle(self, topic: Topic, position: int, *, wait: bool = True) -> None:
+    def settle(self, topic: Topic, position: int, *, wait: bool = True, slow: bool = False) -> None:
         """Follow an entry through the topology until every agent on its way has answered."""
         ahead, passed = deque([(topic, position)]), {topic}
         while ahead:
             topic, latest = ahead.popleft()
             for role in (role for role in DECIDERS if topic in role.wakes_on):
+                if role.slow and not slow:
+                    continue
                 applied = self._await_answer(role, topic, latest, wait).applied
                 for output in role.emits:
                     decided = self.journal.last(output, applied)
@@ -121,10 +124,22 @@ class Project(ABC):
         """Before a read: fetch what is new, and finish any work that a killed process left."""
         try:
             self.sync()
+            for role in DECIDERS:
+                self.tick(role)
         except UnreachableError as error:
             log.warning("Using the local copy, which may be behind: %s", error)
         for topic in dict.fromkeys(topic for role in DECIDERS for topic in role.wakes_on):
             self.settle(topic, self.journal.last(topic), wait=False)
+
+    def tick(self, role: Role) -> bool:
+        """Tell the agent the time if its deadline has passed, and say whether it was told."""
+        mark = self.mark(role)
+        if mark.deadline is not None and mark.deadline <= time.time_ns() // 1_000_000:
+            tick_id = f"tick/{role.name}/{mark.applied}"
+            if not self.journal.with_id(tick_id):
+                self.write(Tick(), tick_id)
+                return True
+        return False
 
     def _await_answer(self, role: Role, topic: Topic, position: int, wait: bool) -> Mark:
         seen, since, most = Mark(), time.monotonic(), 0
@@ -161,6 +176,7 @@ class Project(ABC):
         # 1. Decide on the whole journal.
         replica.catch_up(self.progress)
         with replica.changing() as agent:
+            agent.consult = lambda other: self.private_copy(other, replica.position)
             decisions = agent.decide() if agent.unanswered() else []
             head = head_of(self.journal, role.name, replica.position)
         # 2. Make the decisions facts. If another owner got in first, they are dropped.
@@ -168,7 +184,13 @@ class Project(ABC):
             self.append(chain(role.name, head, decisions))
         # 3. Learn the facts from the journal, like any other copy, and only then say so.
         with replica.reading(self.progress) as agent:
-            mark = Mark(replica.position, agent.unanswered(), agent.backlog(), agent.counts())
+            mark = Mark(
+                replica.position,
+                agent.unanswered(),
+                agent.backlog(),
+                agent.counts(),
+                agent.deadline(),
+            )
         self.publish(role, mark)
 
     def replica(self, role: Role) -> "Replica":
@@ -184,6 +206,10 @@ class Project(ABC):
         """The role's agent, up to date with `journal`, to query."""
         with self.replica(role).reading(self.progress) as agent:
             yield agent
+
+    def private_copy(self, role: Role, position: int | None = None) -> Any:
+        """An agent of the caller's own, to keep or change, as it was at `position` or is now."""
+        return self.replica(role).copy_at(position or self.journal.end(), self.progress)
 
     def save_snapshots(self, *, closing: bool = False) -> None:
         for replica in list(self._replicas.values()):

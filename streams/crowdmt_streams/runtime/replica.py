@@ -14,7 +14,7 @@ from crowdmt_streams.agents.base import Agent
 from crowdmt_streams.events.project import ProjectCreated
 from crowdmt_streams.runtime import snapshots
 from crowdmt_streams.runtime.compiling import announce_compiling
-from crowdmt_streams.runtime.journal import Journal
+from crowdmt_streams.runtime.journal import END_OF_TIME, Journal
 from crowdmt_streams.topology import Role
 
 Progress = Callable[[str, int, int], None]
@@ -76,20 +76,32 @@ class Replica:
     @contextmanager
     def changing(self) -> Iterator[Agent]:
         with self._lock.write_lock():
-            agent = self._agent or self._load()
+            agent = self._agent
+            if agent is None:
+                self.position, agent = self._load(END_OF_TIME)
+                self._unsaved_bytes = 0
             # Until the change is complete the agent counts as lost, and is then loaded afresh.
             self._agent = None
             yield agent
             self._agent = agent
 
-    def _load(self) -> Agent:
-        agent = new_agent(self.role, self._created)
-        self.position = self._unsaved_bytes = 0
-        snapshot = snapshots.load(self._path)
-        if snapshot and snapshot.anchor == self._journal.anchor(snapshot.position):
-            agent.restore(snapshot.state)
-            self.position = snapshot.position
+    def copy_at(self, position: int, progress: Progress) -> Agent:
+        """It shares nothing with the live agent, and costs little where a snapshot is near."""
+        start, agent = self._load(position)
+        for entry in self._journal.read(self.role.reads, start, position):
+            agent.apply(entry)
+            progress(f"Copying the {self.role.name}", entry.position - start, position - start)
         return agent
+
+    def _load(self, until: int) -> tuple[int, Agent]:
+        agent = new_agent(self.role, self._created)
+        snapshot = snapshots.load(self._path)
+        if not snapshot or snapshot.position > until:
+            return 0, agent
+        if snapshot.anchor != self._journal.anchor(snapshot.position):
+            return 0, agent
+        agent.restore(snapshot.state)
+        return snapshot.position, agent
 
     def save_if_due(self, *, closing: bool = False) -> None:
         rested = closing or time.monotonic() >= self._next_save

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crowdmt import sample
+from crowdmt.sample import load
 from crowdmt.simulation.workers import SimulatedCrowd
 from crowdmt_streams.events.crowd import SubmissionRow
 from crowdmt_streams.events.selection import SentenceRow
@@ -28,7 +28,7 @@ class Round(NamedTuple):
 
 def run(project: Project) -> Iterator[Round]:
     """Select, have simulated workers answer, and learn; scored before and after each round."""
-    text = sample.load()
+    text = load()
     references = dict(text.pool)
     workers = SimulatedCrowd(size=WORKERS)
     translation.learn(project, (PairRow(*pair) for pair in text.seed), "the sample's first pairs")

@@ -44,7 +44,7 @@ def run_import(
         topic = chunk.event.filed_under()
         project.sync()
         if earlier := project.journal.standing_import(digest.hexdigest()):
-            project.settle(topic, earlier.position)
+            project.settle(topic, earlier.position, slow=True)
             return Imported(earlier.position, total, repeat=True)
         spool.seek(0)
         envelopes = (
@@ -56,5 +56,5 @@ def run_import(
             project.append(list(islice(envelopes, CHUNKS_PER_WRITE)))
     label = name.encode(errors="replace").decode()
     commit = ImportCommitted(import_id, topic, label, chunks, total, digest.hexdigest())
-    receipt = project.perform(commit, f"{import_id}/commit")
+    receipt = project.perform(commit, f"{import_id}/commit", slow=True)
     return Imported(receipt.position, total, repeat=receipt.outcome == "repeat")

@@ -165,5 +165,6 @@ async def _check_config(admin: AIOKafkaAdminClient, topic: str, needed: dict[str
     for name, value, *_ in response.resources[0][-1]:
         if needed.get(name, value) != value:
             raise CrowdmtError(
-                f"the topic {topic} has {name}={value}, which would lose data; set it to {needed[name]}"
+                f"the topic {topic} has {name}={value}, which would lose data; "
+                f"set it to {needed[name]}"
             )

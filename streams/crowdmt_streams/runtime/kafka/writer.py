@@ -116,7 +116,7 @@ class PartitionWriter:
         return inputs
 
     async def _fetch(self, topic: str, start: int, stop: int) -> list[Input]:
-        """A gap is nearly always a transaction's marker, but Faust can drop records in a rebalance."""
+        """A gap is nearly always a transaction's marker, but a rebalance can drop records too."""
         partition = TopicPartition(self._connection.cluster.topic(topic), self.number)
         consumer = await self._connection.consumer()
         found = []

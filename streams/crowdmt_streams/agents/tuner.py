@@ -1,0 +1,20 @@
+"""Refits the decoder's weights as the project grows."""
+
+from crowdmt.state import State
+from crowdmt_streams.agents.base import Agent
+from crowdmt_streams.events.base import Entry
+from crowdmt_streams.events.project import ProjectCreated
+
+
+class Tuner(Agent):
+    def __init__(self, project: ProjectCreated) -> None:
+        self._project = project
+
+    def apply(self, entry: Entry) -> None:
+        """No event is filed under its topics yet."""
+
+    def state(self) -> State:
+        return {}
+
+    def restore(self, state: State) -> None:
+        """It holds nothing yet."""
