@@ -53,7 +53,7 @@ class Undone(Event, tag="undone"):
 
 
 class Tick(Event, tag="tick"):
-    """Moves the journal's time on, when an agent's deadline has passed with nothing else to do so."""
+    """Moves the journal's time on, once an agent's deadline has passed."""
 
     TOPIC = Topic.CLOCK
 

@@ -1,5 +1,7 @@
-"""Puts the routes together, with the limits and errors that they share."""
+"""Puts the `router` of every module here together, with the limits and errors that they share."""
 
+import importlib
+import pkgutil
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,10 +16,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crowdmt import __version__
 from crowdmt.errors import CrowdmtError, InputError
+from crowdmt_streams import web
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.metrics import REQUEST_SECONDS
 from crowdmt_streams.service.keys import Key
-from crowdmt_streams.web import dashboard, libretranslate
 
 MAX_BODY_BYTES = 1024 * 1024
 SAFETY_HEADERS = {
@@ -32,8 +34,9 @@ def create_app(runtime: Runtime, sign_in_keys: Mapping[str, Key]) -> FastAPI:
     app = FastAPI(title="crowdmt", version=__version__, openapi_url=None)
     app.state.runtime = runtime
     app.state.sign_in_keys = sign_in_keys
-    app.include_router(libretranslate.router)
-    app.include_router(dashboard.router)
+    for module in pkgutil.walk_packages(web.__path__, f"{web.__name__}."):
+        if router := getattr(importlib.import_module(module.name), "router", None):
+            app.include_router(router)
     app.add_api_route("/health", _health)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.add_exception_handler(CrowdmtError, _explain)
