@@ -6,6 +6,10 @@ from typing import TypeVar, cast
 import numba
 from numba.extending import register_jitable
 
+from crowdmt.arrays.cache import keep_kernels_by_source
+
+keep_kernels_by_source()
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
