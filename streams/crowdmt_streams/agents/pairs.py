@@ -9,7 +9,13 @@ from crowdmt.mt.origin import Origin
 from crowdmt.state import State
 from crowdmt_streams.agents.rows import RowNumbers
 from crowdmt_streams.events.base import Entry, Event
-from crowdmt_streams.events.crowd import Translations
+from crowdmt_streams.events.crowd import (
+    Alternative,
+    Alternatives,
+    Translation,
+    Translations,
+    Withdrawals,
+)
 from crowdmt_streams.events.project import Undone
 from crowdmt_streams.events.translation import Pairs, PostEdit
 
@@ -38,10 +44,17 @@ def pairs_in(event: Event) -> Brought | None:
         case Pairs(rows=pairs):
             sources, targets = [row.source for row in pairs], [row.target for row in pairs]
             return Brought(Origin.CORPUS, sources, targets, [row.sentence_id for row in pairs])
-        case Translations(rows=picks) if picks:
-            sources, targets = [row.source for row in picks], [row.translation for row in picks]
-            return Brought(Origin.CROWD, sources, targets, [row.sentence_id for row in picks])
+        case Translations(rows=picks, by_lead=by_lead) if picks:
+            return _answers(Origin.LEAD if by_lead else Origin.CROWD, picks)
+        case Alternatives(rows=others) if others:
+            # As background, they add to the counts but never displace their sentence's pick.
+            return _answers(Origin.CORPUS, others)
     return None
+
+
+def _answers(origin: Origin, rows: list[Translation] | list[Alternative]) -> Brought:
+    sources, targets = [row.source for row in rows], [row.translation for row in rows]
+    return Brought(origin, sources, targets, [row.sentence_id for row in rows])
 
 
 class PairBook:
@@ -68,6 +81,8 @@ class PairBook:
         match entry.event:
             case Translations(rows=picks):
                 return self.rows.numbers([pick.replaces for pick in picks if pick.replaces])
+            case Withdrawals(rows=withdrawn):
+                return self.rows.numbers([row.pair for row in withdrawn])
             case Undone(row=row) if entry.undoes:
                 numbers = self.rows.at(entry.undoes.position)
                 return numbers if row is None else numbers[row : row + 1]

@@ -1,5 +1,7 @@
 """Events about workers' answers, and what the aggregator makes of them."""
 
+from typing import Literal
+
 import msgspec
 
 from crowdmt.crowd.methods import DEFAULT_METHOD, METHODS
@@ -60,6 +62,52 @@ class Translations(Decision, tag="translations"):
     TOPIC = Topic.TRANSLATIONS
 
     rows: list[Translation]
+    by_lead: bool = False
+    """Whether these are the lead's own choices or gold, whose `worker` is empty."""
+
+
+class Alternative(msgspec.Struct):
+    sentence_id: str
+    source: str
+    translation: str
+
+
+class Alternatives(Decision, tag="alternatives"):
+    """Under the method "all", answers to learn beside the pick. A weighty one comes repeatedly."""
+
+    TOPIC = Topic.TRANSLATIONS
+
+    rows: list[Alternative]
+
+
+class Withdrawal(msgspec.Struct):
+    sentence_id: str
+    source: str
+    pair: RowId
+
+
+class Withdrawals(Decision, tag="withdrawals"):
+    """Picks or alternatives that no longer hold, and have nothing in their place."""
+
+    TOPIC = Topic.TRANSLATIONS
+
+    rows: list[Withdrawal]
+
+
+class HeldOutPick(msgspec.Struct):
+    sentence_id: str
+    part: Literal["dev", "test"]
+    source: str
+    translation: str | None
+    """It replaces the sentence's earlier one. None takes the sentence out of the set."""
+
+
+class HeldOutPicks(Decision, tag="held-out-picks"):
+    """Translations that were bought to tune or test on. No model learns them."""
+
+    TOPIC = Topic.TRANSLATIONS
+
+    rows: list[HeldOutPick]
 
 
 class Worker(msgspec.Struct):
