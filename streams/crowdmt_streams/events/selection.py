@@ -1,5 +1,7 @@
 """Events about the pool, and the sentences chosen from it."""
 
+from typing import Literal
+
 import msgspec
 import xxhash
 
@@ -49,6 +51,8 @@ class Task(msgspec.Struct):
     text: str
     pool_row: RowId
     reason: str
+    held_out: Literal["dev", "test"] | None = None
+    """Set for a sentence drawn at random to measure with: its translation is never learned."""
 
 
 class Selected(Decision, tag="selected"):
