@@ -19,7 +19,7 @@ def init(source: str, target: str) -> None:
     """
     runtime = open_runtime()
     project = projects.create(runtime, source, target, place("project"))
-    say(f"Started project {project.name} in {runtime}.")
+    say(f"Started project {project.name} ({runtime}).")
 
 
 @cli.command()

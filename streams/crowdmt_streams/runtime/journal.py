@@ -81,6 +81,11 @@ class Journal:
         statement = "SELECT position FROM entries WHERE reference = ? ORDER BY position"
         return [position for (position,) in self._database.query(statement, (reference,))]
 
+    def commits(self) -> list[int]:
+        """The positions of all imports' commits."""
+        statement = "SELECT position FROM entries WHERE reference GLOB ? ORDER BY +position"
+        return [position for (position,) in self._database.query(statement, (commits_of("*"),))]
+
     def anchor(self, position: int) -> str | None:
         """Tells this journal from another, so that a cache made from one never serves the other."""
         rows = self._database.query("SELECT id, time FROM entries WHERE position = ?", (position,))

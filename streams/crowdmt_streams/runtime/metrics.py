@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 
-from prometheus_client import REGISTRY, Counter, Histogram, make_wsgi_app
+from prometheus_client import REGISTRY, Counter, Histogram, disable_created_metrics, make_wsgi_app
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.exposition import ThreadingWSGIServer
 from prometheus_client.registry import Collector
@@ -29,6 +29,7 @@ FAILED_ROUNDS = Counter("crowdmt_failed_rounds", "Rounds that failed and will be
 REQUEST_SECONDS = Histogram(
     "crowdmt_request_seconds", "Until an HTTP answer starts.", ["route", "status"], buckets=SECONDS
 )
+disable_created_metrics()  # type: ignore[no-untyped-call]
 for _outcome in OUTCOMES:
     INPUTS.labels(_outcome)
 

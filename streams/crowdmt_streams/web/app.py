@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
@@ -40,6 +41,7 @@ def create_app(runtime: Runtime, sign_in_keys: Mapping[str, Key]) -> FastAPI:
     app.add_api_route("/health", _health)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.add_exception_handler(CrowdmtError, _explain)
+    app.add_exception_handler(RequestValidationError, _explain)
     app.add_exception_handler(HTTPException, _explain)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     app.add_middleware(_with_headers_and_timing)
@@ -53,6 +55,9 @@ async def _health() -> dict[str, str]:
 async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
+        return JSONResponse({"error": f"invalid request: {'; '.join(faults)}"}, 400)
     return JSONResponse({"error": str(error)}, 400 if isinstance(error, InputError) else 503)
 
 

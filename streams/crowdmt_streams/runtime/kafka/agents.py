@@ -22,8 +22,6 @@ WATCH_SECONDS = 0.2
 STOP_SECONDS = 5
 CATCH_UP_SECONDS = 10
 
-log = logging.getLogger(__name__)
-
 
 class SequencerAgent:
     """Hands each input record to the writer of its partition."""
@@ -116,8 +114,8 @@ class Agents:
         self._names = names
         self._sequencer: SequencerAgent | None = None
         self._apps: list[AgentApp] = []
-        logging.getLogger("faust").setLevel(logging.ERROR)
-        logging.getLogger("mode").setLevel(logging.ERROR)
+        for chatty in ("faust", "mode", AgentApp.__module__):
+            logging.getLogger(chatty).setLevel(logging.ERROR)
 
     async def start(self) -> None:
         connection = self._runtime.connection

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import KafkaError
+from aiokafka.errors import GroupCoordinatorNotAvailableError, KafkaError
 
 from crowdmt_streams.runtime.kafka.cluster import JOURNAL, TOPICS, Cluster, create_topics
 from crowdmt_streams.runtime.project import UnreachableError
@@ -146,7 +146,10 @@ class Connection:
 
     async def has_members(self, agent: str) -> bool:
         async with self.admin() as admin:
-            [response] = await admin.describe_consumer_groups([self.cluster.group(agent)])
+            try:
+                [response] = await admin.describe_consumer_groups([self.cluster.group(agent)])
+            except GroupCoordinatorNotAvailableError:
+                return False
         _error, _name, state, *_ = response.groups[0]
         return state not in ("Empty", "Dead")
 
