@@ -1,0 +1,53 @@
+"""What goes into a scoreboard, and what comes out."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from crowdmt.evaluation.protocols import Kind
+
+
+class Rating(NamedTuple):
+    segment_id: str
+    system: str
+    rater: str
+    score: float
+    kind: Kind = Kind.PLAIN
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class SystemScore:
+    system: str
+    score: float
+    low: float
+    high: float
+    cluster: int
+    best_rank: int
+    worst_rank: int
+    mean: float
+    """Of its raw ratings."""
+    ratings: int
+    segments: int
+
+
+@dataclass(frozen=True, slots=True)
+class SegmentScore:
+    segment_id: str
+    system: str
+    score: float
+    ratings: int
+
+
+@dataclass(frozen=True)
+class RaterScore:
+    rater: str
+    ratings: int
+    reliability: float
+    uncertainty: float
+    weight: float
+    compared: int
+    """How many of their ratings are of segments that others rated too."""
+    controls: int
+    controls_passed: int
+    flags: tuple[str, ...]
+    seconds: float

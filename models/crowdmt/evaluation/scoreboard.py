@@ -1,0 +1,127 @@
+"""One campaign's ratings, and the scores that follow from them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+import numpy as np
+
+from crowdmt.arrays.columns import Array, Column
+from crowdmt.errors import InputError
+from crowdmt.evaluation.outcome import Outcome, Sheet
+from crowdmt.evaluation.protocols import DEFAULT_METHOD, MAX_SCORE, MAX_SYSTEMS, METHODS, Kind
+from crowdmt.evaluation.ratings import Groups, Ratings
+from crowdmt.evaluation.results import Rating
+from crowdmt.state import State
+
+KINDS = {kind: number for number, kind in enumerate(Kind)}
+NAMED = ("segment", "system", "rater")
+COLUMNS = {
+    **dict.fromkeys(NAMED, np.int32),
+    "score": np.float64,
+    "kind": np.int8,
+    "seconds": np.float32,
+    "live": np.bool_,
+}
+
+
+class Scoreboard:
+    """Learning only stores ratings. Scores are fitted when asked for, and kept until a change.
+
+    >>> board = Scoreboard()
+    >>> board.learn([Rating("1", "new", "ana", 5), Rating("1", "old", "ana", 3)])
+    range(0, 2)
+    >>> [row.system for row in board.outcome().systems]
+    ['new', 'old']
+    """
+
+    def __init__(self, lower_is_better: bool = False) -> None:
+        self.lower_is_better = lower_is_better
+        self._numbers: dict[str, dict[str, int]] = {field: {} for field in NAMED}
+        self._columns = {name: Column(dtype) for name, dtype in COLUMNS.items()}
+        self._blocked: list[str] = []
+        self._live = 0
+        self._outcomes: dict[str, Outcome] = {}
+
+    def __len__(self) -> int:
+        return self._live
+
+    def check(self, ratings: Sequence[Rating]) -> None:
+        """Raise if `learn` would refuse these ratings."""
+        if not all(abs(rating.score) <= MAX_SCORE for rating in ratings):
+            raise InputError(f"a score must be a number from -{MAX_SCORE:g} to {MAX_SCORE:g}")
+        if len(self._numbers["system"].keys() | {r.system for r in ratings}) > MAX_SYSTEMS:
+            raise InputError(f"a campaign can compare at most {MAX_SYSTEMS} systems")
+
+    def learn(self, ratings: Sequence[Rating]) -> range:
+        """Returns the ratings' numbers, by which they can be forgotten."""
+        self.check(ratings)
+        first, columns = len(self._columns["live"]), self._columns
+        for place, (field, numbers) in enumerate(self._numbers.items()):
+            names = (str(rating[place]) for rating in ratings)
+            columns[field].extend([numbers.setdefault(name, len(numbers)) for name in names])
+        columns["score"].extend([rating.score for rating in ratings])
+        columns["kind"].extend([KINDS[rating.kind] for rating in ratings])
+        columns["seconds"].extend([rating.seconds or 0 for rating in ratings])
+        columns["live"].extend(np.ones(len(ratings)))
+        self._live += len(ratings)
+        self._outcomes = {}
+        return range(first, first + len(ratings))
+
+    def forget(self, numbers: Iterable[int]) -> None:
+        rows, live = np.unique(np.fromiter(numbers, np.int64)), self._columns["live"].view
+        self._live -= int(live[rows].sum())
+        live[rows] = False
+        self._outcomes = {}
+
+    def set_blocked(self, rater: str, blocked: bool) -> None:
+        """A blocked rater's ratings are kept, and count for nothing."""
+        self._blocked = sorted({*self._blocked, rater} if blocked else {*self._blocked} - {rater})
+        self._outcomes = {}
+
+    def outcome(self, method: str = DEFAULT_METHOD) -> Outcome:
+        if method not in METHODS:
+            raise InputError(f"there is no method {method!r}; there are: {', '.join(METHODS)}")
+        if method not in self._outcomes:
+            self._outcomes[method] = Outcome(self._sheet(), method)
+        return self._outcomes[method]
+
+    def _sheet(self) -> Sheet:
+        """The ratings that count, numbered afresh so that every name in it has some."""
+        column = {name: values.view for name, values in self._columns.items()}
+        blocked = [self._numbers["rater"].get(rater, -1) for rater in self._blocked]
+        rows = column["live"] & ~np.isin(column["rater"], blocked)
+        plain = rows & (column["kind"] == KINDS[Kind.PLAIN])
+        names: list[list[str]] = []
+        groups: list[Groups] = []
+        for field, numbers in self._numbers.items():
+            used = np.bincount(column[field][plain], minlength=len(numbers)) > 0
+            names.append([name for name, kept in zip(numbers, used.tolist(), strict=True) if kept])
+            groups.append(Groups((used.cumsum() - 1)[column[field]], len(names[-1])))
+            rows &= used[column[field]]
+        sign = -1 if self.lower_is_better else 1
+        everything = Ratings(groups[0], groups[1], groups[2], sign * column["score"])
+
+        def of_kind(kind: Kind) -> Ratings:
+            return everything.take(rows & (column["kind"] == KINDS[kind]))
+
+        seconds: Array = everything.raters.take(rows).sums(column["seconds"][rows])
+        kinds = of_kind(Kind.PLAIN), of_kind(Kind.DEGRADED), of_kind(Kind.REPEAT)
+        return Sheet(*kinds, seconds, names[0], names[1], names[2], sign)
+
+    def state(self) -> State:
+        return {
+            "lower_is_better": self.lower_is_better,
+            "names": {field: list(numbers) for field, numbers in self._numbers.items()},
+            "columns": {name: column.state() for name, column in self._columns.items()},
+            "blocked": self._blocked,
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        board = cls(state["lower_is_better"])
+        for field in NAMED:
+            board._numbers[field] = {name: n for n, name in enumerate(state["names"][field])}
+        board._columns = {name: Column.from_state(state["columns"][name]) for name in COLUMNS}
+        board._blocked = state["blocked"]
+        board._live = int(board._columns["live"].view.sum())
+        return board
