@@ -50,7 +50,13 @@ PROTOCOLS = {
         "Judge the grammar and wording alone. A wrong meaning costs nothing if it reads well.",
         1,
         5,
-        ((5, "Flawless"), (4, "Good"), (3, "Non-native"), (2, "Disfluent"), (1, "Incomprehensible")),
+        (
+            (5, "Flawless"),
+            (4, "Good"),
+            (3, "Non-native"),
+            (2, "Disfluent"),
+            (1, "Incomprehensible"),
+        ),
     ),
     "good-bad": Protocol(
         "Is each translation good or bad?",

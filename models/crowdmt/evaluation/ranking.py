@@ -45,7 +45,9 @@ def rank(estimate: Estimate, segments: Array) -> Ranking:
     unsettled = ~(beats | beats.T | tied | np.eye(count, dtype=bool))
 
     from_mean = variances - 2 * estimate.covariance.mean(axis=1) + estimate.covariance.mean()
-    own = (from_mean if count > 1 else variances).clip(0) + (estimate.spread / segments.clip(1)) ** 2
+    own = (from_mean if count > 1 else variances).clip(0) + (
+        estimate.spread / segments.clip(1)
+    ) ** 2
     return Ranking(beats, unsettled, _clusters(estimate.systems, beats), NORMAL_95 * np.sqrt(own))
 
 

@@ -12,7 +12,7 @@ AGREEMENT_PRIOR = 30.0
 """How many comparisons' worth of the crowd's usual agreement each rater starts with."""
 USUAL_AGREEMENT = 0.4
 """Assumed until raters overlap."""
-SOFTENING = 0.1
+SOFTENING = 0.2
 """Keeps weights near 1 in a crowd where nobody agrees much."""
 LIGHTEST, HEAVIEST = 0.02, 2.0
 

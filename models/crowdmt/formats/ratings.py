@@ -33,7 +33,9 @@ SECONDS = Field("seconds", required=False)
 def read_ratings(path: FilePath, options: ReadOptions) -> Iterator[Rating]:
     for row in read_table(path, [SEGMENT, SYSTEM, RATER, SCORE, KIND, SECONDS], options):
         seconds = _number(row, "seconds", 0, MAX_SECONDS) if row["seconds"] else None
-        yield Rating(row["segment_id"], row["system"], row["rater"], _score(row), _kind(row), seconds)
+        yield Rating(
+            row["segment_id"], row["system"], row["rater"], _score(row), _kind(row), seconds
+        )
 
 
 def read_expert_scores(path: FilePath, options: ReadOptions) -> Iterator[tuple[str, str, float]]:
