@@ -23,6 +23,7 @@ class Topic(StrEnum):
     CORPUS = "corpus"
     SELECTION = "selection"
     CROWD = "crowd"
+    CLAIMS = "claims"
     ENGINE = "engine"
     CORRECTIONS = "corrections"
     TUNING = "tuning"
@@ -78,6 +79,7 @@ AGGREGATOR = Role(
         Topic.SELECTED,
         Topic.SUBMISSIONS,
         Topic.CROWD,
+        Topic.CLAIMS,
         Topic.JOBS,
         Topic.RATINGS,
         Topic.CLOCK,

@@ -113,7 +113,7 @@ class Project(ABC):
             for role in (role for role in DECIDERS if topic in role.wakes_on):
                 if role.slow and not slow:
                     continue
-                applied = self._await_answer(role, topic, latest, wait).applied
+                applied = self.await_agent(role, topic, latest, wait=wait).applied
                 for output in role.emits:
                     decided = self.journal.last(output, applied)
                     if decided > position and output not in passed:
@@ -141,7 +141,8 @@ class Project(ABC):
                 return True
         return False
 
-    def _await_answer(self, role: Role, topic: Topic, position: int, wait: bool) -> Mark:
+    def await_agent(self, role: Role, topic: Topic, position: int, *, wait: bool = True) -> Mark:
+        """Until one agent has answered an entry: do its work if nobody else does, or wait."""
         seen, since, most = Mark(), time.monotonic(), 0
         while True:
             changes, mark = self.changes.count, self.mark(role)
