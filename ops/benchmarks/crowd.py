@@ -1,107 +1,60 @@
 """Quality and speed of crowd aggregation on the public crowd sets, beside crowd-kit.
 
-    python ops/benchmarks/crowd.py [picking buying gamers editors speed] [--peer-python PATH]
+    python ops/benchmarks/crowd.py [picking buying gamers editors table speed] [--peer-python PATH]
 
-PATH is a Python that has `crowd-kit` and `pandas<3`. No gold is used. Settings were tuned on the
+PATH is a Python that has `crowd-kit` and `pandas<3`. Gold is used only where it says so.
+ Settings were tuned on the
 sentences whose id has an even CRC-32; the odd half is held out.
 """
 
 import argparse
-import csv
 import json
 import subprocess
 import time
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
+from itertools import product
 from random import Random
 from statistics import mean, median
 from zlib import crc32
 
-from sacrebleu.metrics import BLEU, CHRF
+from crowd_sets import CrowdSet, Stream
+from measuring import PUBLIC_DATA, read_lines
 from scipy.stats import spearmanr
 
 from crowdmt.crowd.buying import BuyingRule
 from crowdmt.crowd.methods import ALL, DEFAULT_METHOD, METHODS, VOTE
 from crowdmt.crowd.panel import Panel
+from crowdmt.simulation.table import published_table
 from crowdmt.simulation.workers import GAMERS, SimulatedCrowd, SimulatedWorker, machine_output
 
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 SETS = ("zaidan-ur-en", "crowdwsa-j1", "crowdwsa-t1", "crowdwsa-t2")
-REFRESH_GROWTH = 1.25
 GAMER_SHARE, GAMER_ANSWERS, PATIENCE, SEEDS = 0.3, 20, 10, 6
 
+# crowd-kit leaves the choice of embedding to its user.
 PEER = """
 import json, sys, time
 import pandas
-from crowdkit.aggregation import ROVER
+from crowdkit.aggregation import ROVER, TextHRRASA, TextRASA
+from sklearn.feature_extraction.text import HashingVectorizer
 answers = pandas.DataFrame(json.load(sys.stdin), columns=["task", "worker", "text"])
-start = time.process_time()
-picks = ROVER(str.split, " ".join).fit_predict(answers)
-json.dump([picks.to_dict(), time.process_time() - start], sys.stdout)
+answers = answers.drop_duplicates(["task", "worker"], keep="last")
+outputs = answers.rename(columns={"text": "output"})
+hasher = HashingVectorizer(analyzer="char", ngram_range=(1, 4), n_features=2048)
+def embed(text):
+    return hasher.transform([text]).toarray()[0]
+def picked(model):
+    return model.fit_predict(outputs).set_index("task")["output"]
+results = {}
+for name, run in {
+    "ROVER": lambda: ROVER(str.split, " ".join).fit_predict(answers),
+    "RASA": lambda: picked(TextRASA(embed)),
+    "HRRASA": lambda: picked(TextHRRASA(embed)),
+}.items():
+    start = time.process_time()
+    results[name] = run().to_dict(), time.process_time() - start
+json.dump(results, sys.stdout)
 """
-
-
-@dataclass
-class CrowdSet:
-    name: str
-    sources: dict[str, str]
-    answers: dict[str, list[tuple[str, str]]]
-    references: dict[str, list[str]]
-
-    @classmethod
-    def read(cls, folder: Path) -> "CrowdSet":
-        read = cls(folder.name, {}, defaultdict(list), defaultdict(list))
-        with (folder / "submissions.csv").open(encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file):
-                read.sources[row["sentence_id"]] = row["source"]
-                read.answers[row["sentence_id"]].append((row["worker"], row["translation"]))
-        with (folder / "references.csv").open(encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file):
-                read.references[row["sentence_id"]].append(row["reference"])
-        return read
-
-    def panel(self) -> Panel:
-        panel = Panel()
-        for sentence, answers in self.answers.items():
-            for worker, text in answers:
-                panel.learn(sentence, self.sources[sentence], worker, text)
-        panel.refresh()
-        return panel
-
-    def picks(self, panel: Panel, method: str = DEFAULT_METHOD) -> dict[str, str]:
-        return {sentence: panel.best(sentence, method).text for sentence in self.answers}
-
-    def bleu(self, picks: dict[str, str]) -> str:
-        """Case-sensitive BLEU: all (tuning half / held-out half)."""
-        scores = []
-        for halves in ((0, 1), (0,), (1,)):
-            part = [name for name in picks if crc32(name.encode()) % 2 in halves]
-            references = list(zip(*(self.references[name] for name in part), strict=True))
-            score = BLEU(force=True).corpus_score([picks[name] for name in part], references)
-            scores.append(score.score)
-        return "{:.1f} ({:.1f} / {:.1f})".format(*scores)
-
-    def real_quality(self, relative: bool = True) -> dict[str, float]:
-        """Each worker's mean chrF against the references, less each sentence's mean if relative."""
-        scores, chrf = defaultdict(list), CHRF()
-        for sentence, answers in self.answers.items():
-            own = [chrf.sentence_score(t, self.references[sentence]).score for _, t in answers]
-            for (worker, _), score in zip(answers, own, strict=True):
-                scores[worker].append(score - relative * mean(own))
-        return {worker: mean(own) for worker, own in scores.items()}
-
-
-class Stream:
-    """A panel that is refreshed as it grows, as the aggregator's is."""
-
-    def __init__(self) -> None:
-        self.panel, self._due = Panel(), 20.0
-
-    def learn(self, *answer) -> None:
-        if self.panel.learn(*answer) >= self._due:
-            self.panel.refresh()
-            self._due *= REFRESH_GROWTH
 
 
 def picking(sets: list[CrowdSet], peer: str | None) -> None:
@@ -116,8 +69,21 @@ def picking(sets: list[CrowdSet], peer: str | None) -> None:
         if peer:
             rows = [(name, *answer) for name, given in each.answers.items() for answer in given]
             reply = subprocess.check_output([peer, "-c", PEER], input=json.dumps(rows), text=True)
-            picks, seconds = json.loads(reply)
-            print("  BLEU, crowd-kit ROVER ", each.bleu(picks), f"in {seconds:.2f} CPU s")
+            for name, (picks, seconds) in json.loads(reply).items():
+                print(f"  BLEU, crowd-kit {name:6}", each.bleu(picks), f"in {seconds:.2f} CPU s")
+        gold = {name for name in each.answers if crc32(name.encode()) % 10 == 0}
+        tested = each.panel()
+        for name in sorted(gold):
+            tested.set_gold(name, each.sources[name], each.references[name][0])
+        tested.refresh()
+        rest = [{n: t for n, t in each.picks(p).items() if n not in gold} for p in (panel, tested)]
+        print("  BLEU beside a tenth of gold: without {}, with {}".format(*map(each.bleu, rest)))
+        by_confidence = sorted(each.answers, key=lambda name: panel.best(name).confidence)
+        middle = len(by_confidence) // 2
+        halves = by_confidence[:middle], by_confidence[middle:]
+        scores = [each.bleu({name: panel.best(name).text for name in half}) for half in halves]
+        print("  BLEU by confidence: lower half {}, upper half {}".format(*scores))
+        print("  flagged:", {one.worker: one.flags for one in panel.workers() if one.flags})
         truths = each.real_quality(), each.real_quality(relative=False)
         for method in (DEFAULT_METHOD, VOTE):
             found = {report.worker: report.reliability for report in panel.workers(method)}
@@ -150,9 +116,16 @@ def buying(sets: list[CrowdSet], peer: str | None) -> None:
             ("three by chance", BuyingRule(3, 3), 0),
         ):
             print("  {:30} BLEU {} at {:.2f} answers".format(label, *replay(each, rule, seed)))
+        items = list(each.answers.items())
+        starts = [len(items) * turn // SEEDS for turn in range(1, SEEDS)]
+        others = [replace(each, answers=dict(items[at:] + items[:at])) for at in starts]
+        results = [replay(other, BuyingRule()) for other in others]
+        print("  adaptive, starting elsewhere:", *(f"{b[:4]} at {n:.2f};" for b, n in results))
 
 
-def mix_in_gamers(each: CrowdSet, seed: int) -> tuple[dict[str, str], set[str], set[str], Panel]:
+def mix_in_gamers(
+    each: CrowdSet, seed: int, peers: int
+) -> tuple[dict[str, str], set[str], set[str], Panel]:
     """Gives each gamer's kind, those flagged in time, all ever flagged, and the final panel.
 
     On even seeds the pasted text is a real answer, withheld: it stands in for MT as good as people.
@@ -177,6 +150,8 @@ def mix_in_gamers(each: CrowdSet, seed: int) -> tuple[dict[str, str], set[str], 
             if seed % 2 == 0 and answers and any(g.kind == kind for g in visitors[sentence]):
                 pasted[kind] = answers.pop(random.randrange(len(answers)))[1]
         stream.panel.add_machine(sentence, source, pasted["pastes-machine"])
+        if visitors[sentence]:
+            answers = random.sample(answers, min(peers, len(answers)))
         answers += [g.answer(source, reference, pasted.get(g.kind)) for g in visitors[sentence]]
         random.shuffle(answers)
         for answer in answers:
@@ -189,18 +164,20 @@ def mix_in_gamers(each: CrowdSet, seed: int) -> tuple[dict[str, str], set[str], 
 
 
 def gamers(sets: list[CrowdSet], peer: str | None) -> None:
-    for each in sets:
+    """With all the real answers, and with only one real answer to check each gamer's against."""
+    for peers, each in product((10, 1), sets):
         quality = each.real_quality()
         better = {worker for worker in quality if quality[worker] >= median(quality.values())}
         tried, caught, ever_wrong, left_wrong = Counter(), Counter(), [], []
         for seed in range(SEEDS):
-            kinds, in_time, ever, panel = mix_in_gamers(each, seed)
+            kinds, in_time, ever, panel = mix_in_gamers(each, seed, peers)
             tried.update(kinds.values())
             caught.update(kind for name, kind in kinds.items() if name in in_time)
             ever_wrong += [worker in ever for worker in better]
             left_wrong += [bool(panel.worker(worker).flags) for worker in better]
         print(
-            f"{each.name}: {caught.total() / tried.total():.1%} of {tried.total()} gamers flagged"
+            f"{each.name}, up to {peers} real:"
+            f" {caught.total() / tried.total():.1%} of {tried.total()} gamers flagged"
             f" within {PATIENCE} answers; of the better half, {mean(ever_wrong):.1%} ever flagged"
             f" and {mean(left_wrong):.1%} at the end; last BLEU {each.bleu(each.picks(panel))}"
         )
@@ -209,9 +186,8 @@ def gamers(sets: list[CrowdSet], peer: str | None) -> None:
 
 def editors(sets: list[CrowdSet], peer: str | None, lines_each: int = 100) -> None:
     """Real post-edits beside pasters of the same MT. The witnesses translate without the MT."""
-    folder = DATA / "parallel" / "postedit-ro-en"
-    files = [(folder / f"train.{end}").read_text("utf-8") for end in ("src", "mt", "pe")]
-    lines = zip(*(text.strip("\n").split("\n") for text in files), strict=True)
+    folder = PUBLIC_DATA / "parallel" / "postedit-ro-en"
+    lines = zip(*(read_lines(folder / f"train.{end}") for end in ("src", "mt", "pe")), strict=True)
     witnesses = [SimulatedWorker(f"simulated-{n}", skill=0.5) for n in range(2)]
     stream, flagged = Stream(), defaultdict(set)
     for number, (source, machine, edit) in enumerate(lines):
@@ -226,6 +202,22 @@ def editors(sets: list[CrowdSet], peer: str | None, lines_each: int = 100) -> No
                 flagged[role, *flags].add(serial)
     print(f"of {(number + 1) // lines_each} post-editors and {(number + 1) // PATIENCE} pasters:")
     print("  ever flagged:", {" ".join(key): len(serials) for key, serials in flagged.items()})
+
+
+def table(sets: list[CrowdSet], peer: str | None) -> None:
+    """The published table, with simulated workers, on the first pairs of a seeded shuffle."""
+    folder = PUBLIC_DATA / "parallel" / "es-en-tatoeba"
+    pairs, test = (
+        list(zip(read_lines(folder / f"{part}.es"), read_lines(folder / f"{part}.en"), strict=True))
+        for part in ("train", "test")
+    )
+    Random(0).shuffle(pairs)
+    rounds = pairs[1000:2000], pairs[2000:3000]
+    for share in (0.0, GAMER_SHARE):
+        print(f"{share:.0%} gamers")
+        crowd = SimulatedCrowd(gamers=share)
+        for label, bleu in published_table(pairs[:1000], rounds, test, crowd, lowercase=True):
+            print(f"  {label:26}", *(f"{score:.2f}" for score in bleu))
 
 
 def speed(sets: list[CrowdSet], peer: str | None, total: int = 1_000_000) -> None:
@@ -253,12 +245,12 @@ def speed(sets: list[CrowdSet], peer: str | None, total: int = 1_000_000) -> Non
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (picking, buying, gamers, editors, speed)}
+    parts = {part.__name__: part for part in (picking, buying, gamers, editors, table, speed)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--peer-python")
     options = parser.parse_args()
-    sets = [CrowdSet.read(DATA / "crowd" / name) for name in SETS]
+    sets = [CrowdSet.read(PUBLIC_DATA / "crowd" / name) for name in SETS]
     sets[-1].picks(sets[-1].panel())  # Compiling is not what is timed.
     for name in options.parts or parts:
         print(f"== {name}")

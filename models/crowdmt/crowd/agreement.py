@@ -12,6 +12,7 @@ import numpy as np
 
 from crowdmt.arrays.columns import Array
 from crowdmt.arrays.kernel import kernel
+from crowdmt.crowd.consensus import weigh_consensus
 from crowdmt.crowd.fluency import fluency
 from crowdmt.crowd.gamers import NEAR_COPY, TELLING_WORDS, own_marks, peer_marks, suspect
 from crowdmt.crowd.records import (
@@ -41,6 +42,8 @@ _ESTABLISHED_WEIGHT = 3.0
 _NORM_PRIORS = (0.4, 0.4, 0.0, 0.0, 0.0)
 _NORM_PRIOR_WEIGHT = 1.0
 _FEWEST_LENGTHS = 10.0
+_FULLNESS_SHARE = 0.6
+_MOST_FULLNESS = 0.3  # so that padding gains little
 
 # What is known of each seat while its sentence is weighed.
 _SEAT = np.dtype(
@@ -51,7 +54,7 @@ _SEAT = np.dtype(
         ("established", "?"),
         ("key", "i8"),
         ("length", "i8"),
-        ("telling", "?"),
+        ("words", "i8"),
         ("surplus", "f8"),  # weighted sums over the pairs that it is in
         ("pairs", "f8"),
     ]
@@ -71,9 +74,9 @@ def _note(sentence: Record, norm: int, value: float, weight: float) -> None:
 
 
 @kernel
-def _open(book: Book, number: int, seats: Array) -> None:
-    """Take back what the answers have told of their workers, and look at each by itself."""
-    sentence = book.sentences[number]
+def _open(book: Book, number: int, seats: Array) -> int:
+    """Take back what the answers told of their workers, and give a bit for each credible seat."""
+    sentence, credible = book.sentences[number], 0
     for index in range(len(seats)):
         seat, answer = seats[index], book.answers[sentence.seats[index]]
         worker, text = book.workers[answer.worker], book.texts[answer.text]
@@ -86,7 +89,9 @@ def _open(book: Book, number: int, seats: Array) -> None:
         seat.quality = worker.quality
         seat.established = worker.weight >= _ESTABLISHED_WEIGHT and worker.quality > -_RELATED
         seat.key, seat.length = text.key, text.length
-        seat.telling = text.end_word - text.first_word >= TELLING_WORDS
+        seat.words = text.end_word - text.first_word
+        credible |= (not is_suspect) << index
+    return credible
 
 
 @kernel
@@ -107,7 +112,7 @@ def _update_norms(
             if other != index:
                 weight = seat.credit * seats[other].credit / (len(seats) - 1)
                 _note(sentence, USUAL_AGREEMENT, answer.to_seat[other], weight)
-                if seat.telling:
+                if seat.words >= TELLING_WORDS:
                     _note(sentence, USUAL_TWINS, 1.0 * (answer.to_seat[other] >= NEAR_COPY), weight)
     for index in range(2 * NORMS):
         norms[index] += sentence.sums[index]
@@ -150,13 +155,16 @@ def _weigh_gold_and_polish(answers: Array, sentence: Record, seats: Array, norms
     for index in range(len(seats)):
         answer = answers[sentence.seats[index]]
         ease, others_fluency, peers = 0.0, _EASE_PRIOR * usual_fluency, _EASE_PRIOR
+        fullness = 0.0
         for other in range(len(seats)):
             if other != index:
                 seat, peer = seats[other], answers[sentence.seats[other]]
                 ease += seat.credit * (peer.to_gold - usual_gold - seat.quality)
                 others_fluency += seat.credit * peer.fluency
+                fullness += seat.credit * math.log((seats[index].words + 1) / (seat.words + 1))
                 peers += seat.credit
-        answer.polish = answer.fluency - others_fluency / peers
+        fullness = min(_MOST_FULLNESS, fullness / peers)
+        answer.polish = answer.fluency - others_fluency / peers + _FULLNESS_SHARE * fullness
         answer.golden, answer.gold_score = sentence.gold != NONE, answer.to_gold
         answer.gold_merit = answer.to_gold - usual_gold - ease / peers
 
@@ -202,7 +210,7 @@ def _mark_against_peers(
                 continue
             length += peer.trust * peer.length
             weight += peer.trust
-            if seat.telling and answer.to_seat[other] >= NEAR_COPY:
+            if seat.words >= TELLING_WORDS and answer.to_seat[other] >= NEAR_COPY:
                 answer.marks |= 1 << GROUP
             if peer.credit == 1 and sentence.gold == NONE:
                 closest = max(closest, answer.to_seat[other])
@@ -218,7 +226,8 @@ def settle(book: Book, number: int) -> None:
     answers, norms, sentence = book.answers, book.norms, book.sentences[number]
     source_length = book.texts[sentence.source].length
     seats = np.zeros(sentence.seated, _SEAT)
-    _open(book, number, seats)
+    credible = _open(book, number, seats)
+    weigh_consensus(answers, book.texts, book.words, sentence, credible)
     _update_norms(answers, sentence, seats, source_length, norms)
     _weigh_merits(answers, sentence, seats, usual(norms, USUAL_AGREEMENT))
     _weigh_gold_and_polish(answers, sentence, seats, norms)

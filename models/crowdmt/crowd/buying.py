@@ -14,8 +14,8 @@ Admission = Literal[
 NEWCOMER_ANSWERS = 10
 """Nobody is judged unreliable before this many of their answers have been compared."""
 
-_OPTIMISM = 2.0
-_UNRELIABLE_SHARE = 0.6
+_ERRORS_OF_DOUBT = 2.0
+_UNRELIABLE_SHARE = 0.75
 _FEWEST_REVIEWS = 10
 _MOST_UNCHECKED = 10
 
@@ -30,7 +30,7 @@ class BuyingRule:
 
     fewest: int = 1
     most: int = 4
-    confidence: float = 0.6
+    confidence: float = 0.55
     gold_share: float = 0.1
     entry_answers: int = 0
     entry_score: float = 0.2
@@ -69,14 +69,14 @@ class BuyingRule:
         if self.entry_answers and (report.gold_score or 0.0) < self.entry_score:
             return "failed-test"
         is_judged = self.fewest < self.most and report.compared >= NEWCOMER_ANSWERS
-        if is_judged and self.priority(panel, worker) < _UNRELIABLE_SHARE * panel.usual_agreement:
+        at_best = report.reliability + _ERRORS_OF_DOUBT * report.uncertainty
+        if is_judged and at_best < _UNRELIABLE_SHARE * panel.usual_agreement:
             return "unreliable"
         return "admitted"
 
     def priority(self, panel: Panel, worker: str) -> float:
         """Ask the highest first. Doubt counts in a worker's favour, which lets newcomers in."""
-        report = panel.worker(worker)
-        return report.reliability + _OPTIMISM * report.uncertainty
+        return panel.promise(worker)
 
     def wants_gold(self, panel: Panel, worker: str) -> bool:
         """Whether the worker's next task should be a gold sentence, at no guessable interval."""

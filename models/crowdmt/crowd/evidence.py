@@ -77,4 +77,4 @@ def _example(store: Store, number: int) -> Example:
     answer = store.book.answers[number]
     sentence = store.book.sentences[answer["sentence"]]
     name, source = store.text(sentence["name"]), store.text(sentence["source"])
-    return Example(number, name, source, store.text(answer["text"]))
+    return Example(number - 1, name, source, store.text(answer["text"]))

@@ -32,16 +32,19 @@ _FASTEST_CHARACTERS_PER_SECOND = 20.0
 _FEWEST_SCRIPT_VOTES = 4
 _DROPPED_SHARE = 0.6
 _UNRELATED_SHARE = 0.3
-_GOOD_ON_GOLD = 0.8
+_GOOD_ON_GOLD = 0.8  # a similarity
+_POOR_ON_GOLD = -0.05  # a merit
 _OUTSTANDING_MARGIN = 0.1
 _FEWEST_WITNESSES = 3
 _PARTNERS_TRIED = 3
 _CHANCE_OF_TWINS = 1e-3
-_TWINS_ARE_NORMAL = 0.3
+_GOOD_PAIRS_TWIN_MORE = 3.0
+_TWINS_PER_DIFFERENCE = 5
+_MAY_BE_RIGHT, _UNREMARKABLE, _WRONG = range(3)
 
 # For each flag, in order: the answers it can be judged on, the fewest signs, and their least share.
 JUDGED_ON = (COUNTED, COUNTED, COUNTED, COUNTED, TIMED, ANCHORED, HAS_MACHINE, COUNTED)
-_FEWEST_SIGNS = (4, 4, 5, 4, 5, 5, 8, 4)
+_FEWEST_SIGNS = (4, 4, 5, 4, 5, 5, 8, 5)
 _LEAST_SHARE = (0.6, 0.6, 0.6, 0.5, 0.6, 0.7, 0.85, 0.0)
 
 
@@ -86,27 +89,34 @@ def habit_window(worker: Record, flag: int) -> int:
 
 
 @kernel
-def _is_unremarkable(answers: Array, worker: Record, flag: int) -> bool:
-    """Whether independent evidence says that the marked answers are not simply right.
+def _second_opinion(answers: Array, worker: Record, flag: int) -> int:
+    """What independent evidence says of the marked answers: are they simply right?
 
     Equalling a machine or another worker never convicts alone: an honest answer often equals good
     MT, and two experts often agree. Gold decides where there is some; else other workers do.
     """
-    gold_score, golden, margin, witnesses = 0.0, 0, 0.0, 0
+    gold_score, gold_merit, golden, margin, witnesses = 0.0, 0.0, 0, 0.0, 0
     number = worker.last_answer
     for _ in range(min(WINDOW, worker.clock)):
         answer = answers[number]
         number = answer.before_by_worker
         if answer.marks >> flag & 1:
             gold_score += answer.gold_score
+            gold_merit += answer.golden * answer.gold_merit
             golden += answer.golden
             margin += answer.margin
             witnesses += answer.outsiders > 0
     if golden > 0 and gold_score >= _GOOD_ON_GOLD * golden:
-        return False
+        return _MAY_BE_RIGHT
     if golden >= _FEWEST_WITNESSES:
-        return True
-    return witnesses >= _FEWEST_WITNESSES and margin < _OUTSTANDING_MARGIN * witnesses
+        if gold_merit >= _OUTSTANDING_MARGIN * golden:
+            return _MAY_BE_RIGHT
+        return _WRONG if gold_merit < _POOR_ON_GOLD * golden else _UNREMARKABLE
+    is_tested = worker.gold_answers >= _FEWEST_WITNESSES
+    if is_tested and worker.gold_merit < _POOR_ON_GOLD * worker.gold_weight:
+        return _WRONG
+    is_unremarkable = witnesses >= _FEWEST_WITNESSES and margin < _OUTSTANDING_MARGIN * witnesses
+    return _UNREMARKABLE if is_unremarkable else _MAY_BE_RIGHT
 
 
 @kernel
@@ -126,16 +136,18 @@ def _shares_texts(
                     different += 1
                 else:
                     same += answer.marks >> GROUP & 1
-        if same >= fewest + 3 * different:
+        if different == 0 and same >= 2 * fewest:
             return True
-    return False
+    return same >= fewest + _TWINS_PER_DIFFERENCE * different
 
 
 @kernel
 def _find_partner(answers: Array, sentences: Array, worker: Record, usual_twins: float) -> int:
-    if usual_twins >= _TWINS_ARE_NORMAL:
+    """Someone whose texts the worker shares more often than two good workers would by chance."""
+    chance = max(_CHANCE_OF_TWINS, _GOOD_PAIRS_TWIN_MORE * usual_twins)
+    if chance >= 1:
         return NONE
-    fewest = max(_FEWEST_SIGNS[GROUP], math.log(_CHANCE_OF_TWINS) / math.log(usual_twins + 1e-9))
+    fewest = max(_FEWEST_SIGNS[GROUP], math.log(_CHANCE_OF_TWINS) / math.log(chance))
     tried = 0
     number = worker.last_answer
     for _ in range(min(WINDOW, worker.clock)):
@@ -160,10 +172,13 @@ def suspect(answers: Array, sentences: Array, worker: Record, usual_twins: float
     for flag in range(FLAGS):
         holds = habit_window(worker, flag) > 0
         if holds and flag in (MACHINE, GROUP):
-            holds = _is_unremarkable(answers, worker, flag)
-        if holds and flag == GROUP:
-            worker.partner = _find_partner(answers, sentences, worker, usual_twins)
-            holds = worker.partner != NONE
+            opinion = _second_opinion(answers, worker, flag)
+            holds = opinion != _MAY_BE_RIGHT
+            if holds and flag == GROUP:
+                # That twins are common in the project is no excuse for sharing wrong answers.
+                excuse = 0.0 if opinion == _WRONG else usual_twins
+                worker.partner = _find_partner(answers, sentences, worker, excuse)
+                holds = worker.partner != NONE
         worker.suspicions |= holds << flag
 
 

@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 
 from crowdmt.crowd import seating
-from crowdmt.crowd.agreement import usual
+from crowdmt.crowd.agreement import settle, usual
 from crowdmt.crowd.evidence import answers_by, flag_names, gather_evidence, quality_history
 from crowdmt.crowd.methods import DEFAULT_METHOD, PUBLISHED, check_method
 from crowdmt.crowd.picking import pick, scores, shares
 from crowdmt.crowd.records import COMPARED, NONE, USUAL_AGREEMENT
-from crowdmt.crowd.reliability import NOISE, PRIOR_WEIGHT, Record
+from crowdmt.crowd.reliability import NOISE, PRIOR_WEIGHT, Record, standing
 from crowdmt.crowd.reports import AnswerReport, AnswerStatus, Choice, Evidence, WorkerReport
 from crowdmt.crowd.store import Store, check_texts
 from crowdmt.crowd.vote import vote
@@ -84,6 +84,17 @@ class Panel:
         book.sentences[task]["machine"] = machine
         seating.remeasure(book, task)
 
+    def forget_machine(self, sentence: str, text: str) -> None:
+        """Take back one `add_machine` of this text, if there was one."""
+        book, task = self._store.book, self._store.sentence(sentence)
+        holder, link = book.sentences[task], "machine"
+        while (machine := holder[link]) != NONE:
+            if self._store.text(machine) == text:
+                holder[link] = book.texts[machine]["next"]
+                seating.remeasure(book, task)
+                return
+            holder, link = book.texts[machine], "next"
+
     def block(self, worker: str) -> list[str]:
         """Take a worker's answers out of every decision, and give the sentences affected."""
         return self._set_blocked(worker, True)
@@ -102,6 +113,10 @@ class Panel:
         """Judge old answers by what is known now. It takes time in proportion to their number."""
         for _ in range(_REFRESH_PASSES):
             seating.settle_all(self._store.book)
+
+    def refresh_sentence(self, sentence: str) -> None:
+        """One pass of `refresh` over one sentence, for callers who spread the work over time."""
+        settle(self._store.book, self._store.sentence(sentence))
 
     def best(self, sentence: str, method: str = DEFAULT_METHOD) -> Choice | None:
         check_method(method)
@@ -158,6 +173,11 @@ class Panel:
         """Up to 50 points of (answers given, reliability), before any flag lowers it."""
         points = quality_history(self._store, self._store.worker(worker))
         return [(given, self._reliability(quality)) for given, quality in points]
+
+    def promise(self, worker: str) -> float:
+        """A hopeful estimate of the worker's next answer: their standing plus a standard error."""
+        record = self._store.book.workers[self._store.worker(worker)]
+        return standing(record) + (float(record["uncertainty"]) or _NEWCOMER_UNCERTAINTY)
 
     def is_due_for_check(self, answer: int, interval: int) -> bool:
         """Whether this is its worker's `interval`th answer, with none compared since the last."""

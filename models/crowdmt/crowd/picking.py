@@ -8,30 +8,41 @@ from crowdmt.arrays.columns import Array
 from crowdmt.arrays.kernel import kernel
 from crowdmt.crowd.agreement import NOT_A_TRANSLATION, SUSPECT_CREDIT
 from crowdmt.crowd.records import DROPPED, NONE, UNRELATED
-from crowdmt.crowd.reliability import FLAG_PENALTY, Record, is_flagged, standing
+from crowdmt.crowd.reliability import Record, is_flagged, standing
 
 _TRUST_SLOPE = 2.0
-_AUTHOR_SHARE = 0.8
-_FLUENCY_SHARE = 0.15
+_AUTHOR_SHARE = 0.9
+_FLUENCY_SHARE = 0.2
+_CONSENSUS_SHARE = 0.6
 _GOLD_SHARE = 4.0
-_WEIGHT_SLOPE = 10.0
-_DOUBT = 0.05
-_BASE_ODDS, _STANDING_ODDS, _PEER_ODDS, _SUPPORT_ODDS, _SIGN_ODDS = 0.0, 12.0, 1.0, 1.0, 2.0
+_SUSPECT_PENALTY = 0.4
+_WEIGHT_SLOPE = 6.0
+_DOUBT = 0.05  # so that agreeing only with suspects is worth little
+
+# Confidence is a logistic function, with these log odds.
+_BASE_ODDS = 0.3
+_STANDING_ODDS = 12.0
+_CAUTION = 3.0  # standard errors taken off the author's standing
+_PEER_ODDS = 0.4
+_SUPPORT_ODDS = 3.5
+_SIGN_ODDS = 3.0
 _SIGNS = NOT_A_TRANSLATION | 1 << DROPPED | 1 << UNRELATED
 
 
 @kernel
 def scores(answers: Array, workers: Array, sentence: Record) -> Array:
-    """For each seat: agreement with trusted peers, plus its author's standing, plus fluency."""
+    """For each seat: agreement with trusted peers and the consensus, its author, and fluency."""
     trust, result = np.empty(sentence.seated), np.empty(sentence.seated)
     for seat in range(sentence.seated):
         answer = answers[sentence.seats[seat]]
         worker = workers[answer.worker]
         is_odd = answer.marks & NOT_A_TRANSLATION & ~worker.overruled != 0
-        credit = SUSPECT_CREDIT if is_odd or is_flagged(worker) else 1.0
+        is_suspect = is_odd or is_flagged(worker)
+        credit = SUSPECT_CREDIT if is_suspect else 1.0
         trust[seat] = credit * math.exp(_TRUST_SLOPE * standing(worker))
         result[seat] = _AUTHOR_SHARE * standing(worker) + _FLUENCY_SHARE * answer.fluency
-        result[seat] += _GOLD_SHARE * answer.to_gold - FLAG_PENALTY * is_odd
+        result[seat] += _CONSENSUS_SHARE * answer.consensus
+        result[seat] += _GOLD_SHARE * answer.to_gold - _SUSPECT_PENALTY * is_suspect
     for seat in range(sentence.seated):
         answer = answers[sentence.seats[seat]]
         agreement, total = 0.0, 0.0
@@ -45,7 +56,7 @@ def scores(answers: Array, workers: Array, sentence: Record) -> Array:
 
 @kernel
 def pick(answers: Array, workers: Array, sentences: Array, number: int) -> tuple[int, float]:
-    """The best answer, and the chance that more answers would bring none that is clearly better."""
+    """The best answer, and from 0 to 1 how little there is to gain from buying another."""
     sentence = sentences[number]
     if sentence.seated == 0:
         return NONE, 0.0
@@ -61,8 +72,8 @@ def pick(answers: Array, workers: Array, sentences: Array, number: int) -> tuple
             peers += 1
             support = max(support, answer.to_seat[seat])
     author = workers[answer.worker]
-    odds = _BASE_ODDS + _STANDING_ODDS * (standing(author) - author.uncertainty)
-    odds += _PEER_ODDS * math.log(1 + peers) + _SUPPORT_ODDS * support
+    odds = _BASE_ODDS + _STANDING_ODDS * (standing(author) - _CAUTION * author.uncertainty)
+    odds += _PEER_ODDS * math.log(1 + peers) + _SUPPORT_ODDS * support**3
     odds -= _SIGN_ODDS * (answer.marks & _SIGNS & ~author.overruled != 0)
     return sentence.seats[best], 1 / (1 + math.exp(-odds))
 

@@ -22,9 +22,9 @@ PRIOR_WEIGHT = 1.5
 FLAG_PENALTY = 0.3
 _TURN_ERRORS = 2.5
 _GOLD_WEIGHT = 1.5
-# Agreement can be wrong in the same way every time, so no amount of it outweighs much gold.
-_MOST_WEIGHT_AGAINST_GOLD = 15.0
-_POLISH_SHARE = 0.7
+# Agreement can be wrong in the same way every time, so it counts for less as gold grows.
+_MOST_WEIGHT_AGAINST_GOLD = 60.0
+_POLISH_SHARE = 1.0
 _POLISH_PRIOR = 3.0
 
 
@@ -73,7 +73,7 @@ def post(worker: Record, answer: Record, sign: int) -> None:
 def estimate(worker: Record) -> None:
     weight = worker.weight + PRIOR_WEIGHT
     gold_weight = _GOLD_WEIGHT * worker.gold_weight
-    capped = min(weight, _MOST_WEIGHT_AGAINST_GOLD)
+    capped = min(weight, _MOST_WEIGHT_AGAINST_GOLD / (1 + gold_weight))
     lasting = (capped * worker.merit / weight + _GOLD_WEIGHT * worker.gold_merit) / (
         capped + gold_weight
     )
@@ -93,6 +93,6 @@ def is_flagged(worker: Record) -> bool:
 
 @kernel
 def standing(worker: Record) -> float:
-    """Quality as decisions use it: helped by a habit of fluency, and lowered by a flag."""
+    """Quality as decisions use it: raised by a habit of full, fluent answers, cut by a flag."""
     polish = _POLISH_SHARE * worker.polish / (worker.counted + _POLISH_PRIOR)
     return float(worker.quality + polish - FLAG_PENALTY * is_flagged(worker))

@@ -129,3 +129,13 @@ def test_bad_input_changes_nothing():
     with pytest.raises(InputError, match="no answer number 0"):
         panel.forget(0)
     np.testing.assert_equal(panel.state(), Panel().state())
+
+
+@given(CALLS)
+def test_refreshing_sentence_by_sentence_equals_a_refresh(calls):
+    known = [("add_machine", sentence, "perro", "dog") for sentence in "123"]
+    in_turn = [("refresh_sentence", sentence) for sentence in "1234" * 3]
+    np.testing.assert_equal(
+        run(Panel(), known + calls + in_turn).state(),
+        run(Panel(), [*known, *calls, ("refresh",)]).state(),
+    )
