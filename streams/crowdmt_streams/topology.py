@@ -107,7 +107,7 @@ TUNER = Role(
 EVALUATOR = Role(
     "evaluator",
     "crowdmt_streams.agents.evaluator:Evaluator",
-    wakes_on=(Topic.CAMPAIGNS, Topic.RATINGS),
+    wakes_on=(Topic.CAMPAIGNS, Topic.RATINGS, Topic.CROWD),
     emits=(Topic.SCORES, Topic.JOBS),
 )
 

@@ -26,6 +26,7 @@ class Connection:
         self.cluster = cluster
         self.partitions = 0
         self.loop = asyncio.new_event_loop()
+        self.loop.set_exception_handler(_unless_from_kafka)
         self._clients: list[Any] = []
         self._connecting = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -165,6 +166,12 @@ class Connection:
 
         self.run(finish())
         self.loop.call_soon_threadsafe(self.loop.stop)
+
+
+def _unless_from_kafka(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """One failure fails every record in flight, and only the first of them is ever awaited."""
+    if not isinstance(context.get("exception"), KafkaError):
+        loop.default_exception_handler(context)
 
 
 async def stop(client: Any) -> None:
