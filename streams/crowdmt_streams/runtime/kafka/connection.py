@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import GroupCoordinatorNotAvailableError, KafkaError
+from aiokafka.errors import GroupCoordinatorNotAvailableError, KafkaConnectionError, KafkaError
 
 from crowdmt_streams.runtime.kafka.cluster import JOURNAL, TOPICS, Cluster, create_topics
 from crowdmt_streams.runtime.project import UnreachableError
@@ -21,6 +21,21 @@ FETCH_WAIT_MS = 200
 Result = TypeVar("Result")
 
 
+class _LastError(logging.Handler):
+    """aiokafka only logs why it could not connect, at every attempt. We say it once, in an error."""
+
+    cause = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if str(record.msg).startswith("Unable connect to") and isinstance(record.args, tuple):
+            self.cause = str(record.args[-1])
+
+
+_last_error = _LastError(logging.ERROR)
+logging.getLogger("aiokafka").addHandler(_last_error)
+logging.getLogger("aiokafka").propagate = False
+
+
 class Connection:
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
@@ -30,8 +45,6 @@ class Connection:
         self._clients: list[Any] = []
         self._connecting = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
-        # It logs every failed attempt; we report a failure once, where it stops something.
-        logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
         threading.Thread(target=self.loop.run_forever, name="kafka", daemon=True).start()
 
     def run(self, work: Coroutine[Any, Any, Result]) -> Result:
@@ -47,6 +60,8 @@ class Connection:
         try:
             async with asyncio.timeout(seconds):
                 yield
+        except KafkaConnectionError as error:
+            raise self.unreachable(_last_error.cause or str(error)) from error
         except (KafkaError, OSError) as error:
             raise self.unreachable(str(error) or "it does not answer") from error
 
