@@ -20,7 +20,8 @@ class Engine:
     """Learns pairs at any time, in any amounts, and can forget them by number.
 
     >>> engine = Engine("es", "en")
-    >>> pairs = engine.learn(["El gato duerme.", "El perro come."], ["The cat sleeps.", "The dog eats."])
+    >>> engine.learn(["El gato duerme.", "El perro come."], ["The cat sleeps.", "The dog eats."])
+    range(0, 2)
     >>> engine.translate(["El gato come."])
     ['The cat eats.']
     """

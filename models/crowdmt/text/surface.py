@@ -7,7 +7,7 @@ from crowdmt.state import State
 from crowdmt.text.casing import Casing
 from crowdmt.text.spacing import Spacing
 from crowdmt.text.tally import Tally
-from crowdmt.text.tokens import Tokens, join, tokenise
+from crowdmt.text.tokens import Tokens, fold, join, tokenise
 from crowdmt.text.written import Spellings
 
 
@@ -23,7 +23,7 @@ class Surface:
     def __init__(self) -> None:
         self._spellings = Spellings()
         self.casing = Casing(self._spellings, Tally())
-        self.spacing = Spacing(Tally())
+        self.spacing = Spacing(self._spellings, Tally())
 
     def learn(self, targets: Sequence[str], weight: int = 1) -> None:
         text = self._spellings.read(targets)
@@ -36,10 +36,10 @@ class Surface:
 
     def spell(self, words: Sequence[str], source: str) -> Tokens:
         """Each folded word of a translation of `source` as it should be written, and the gaps."""
-        written = tokenise(source)
-        ids = self._spellings.vocabulary.ids(words, grow=False).tolist()
+        tokens, gaps = tokenise(source)
+        folded = list(map(fold, tokens))
         return Tokens(
-            self.casing.spell(words, ids, written.tokens), self.spacing.gaps(words, ids, written)
+            self.casing.spell(words, tokens, folded), self.spacing.gaps(words, folded, gaps)
         )
 
     def restore(self, words: Sequence[str], source: str) -> str:
@@ -57,5 +57,5 @@ class Surface:
         surface = cls()
         surface._spellings = Spellings.from_state(state["spellings"])
         surface.casing = Casing(surface._spellings, Tally.from_state(state["casing"]))
-        surface.spacing = Spacing(Tally.from_state(state["spacing"]))
+        surface.spacing = Spacing(surface._spellings, Tally.from_state(state["spacing"]))
         return surface

@@ -94,6 +94,8 @@ def join(tokens: Tokens) -> str:
 
 def fold(token: str) -> str:
     """The form in which models know a token: lower case, NFC."""
+    if token.isascii():
+        return token.lower()
     # Turkish İ would otherwise become an i with a second dot, unlike the same word mid-sentence.
     return unicodedata.normalize("NFC", token.lower().replace("i\u0307", "i"))
 

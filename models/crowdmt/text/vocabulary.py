@@ -8,24 +8,15 @@ from typing import Self
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Ragged, RaggedColumn
-from crowdmt.arrays.kernel import kernel
-from crowdmt.arrays.table import ABSENT, HashTable, combine, find, insert
+from crowdmt.arrays.kernel import lean_kernel
+from crowdmt.arrays.table import ABSENT, HashTable, find, insert, row_keys
 from crowdmt.state import State
 from crowdmt.text.tokens import spaced_parts, words
 
 UNKNOWN = -1
 
 
-@kernel
-def _hash_rows(values: Array, offsets: Array, keys: Array) -> None:
-    for row in range(len(keys)):
-        key = offsets[row + 1] - offsets[row]
-        for position in range(offsets[row], offsets[row + 1]):
-            key = combine(key, np.int64(values[position]))  # type: ignore[arg-type]
-        keys[row] = combine(key, np.int64(0))  # type: ignore[arg-type]
-
-
-@kernel
+@lean_kernel
 def _number(slots: Array, keys: Array, grow: bool, ids: Array, is_new: Array) -> None:
     for index in range(len(keys)):
         slot = find(slots, keys[index])
@@ -72,14 +63,18 @@ class Vocabulary:
         return self._spellings.view
 
     def word(self, word_id: int) -> str:
-        return self.spellings.row(word_id).tobytes().decode(errors="surrogatepass")
+        return self.decode((word_id,))[0]
 
     def decode(self, ids: Iterable[int]) -> list[str]:
-        return [self.word(word_id) for word_id in ids]
+        row = self.spellings.row
+        return [row(word_id).tobytes().decode(errors="surrogatepass") for word_id in ids]
 
     def id(self, word: str) -> int:
         """The id of a word exactly as given, or `UNKNOWN`."""
-        return int(self.ids([word], grow=False)[0])
+        spelling = np.frombuffer(bytearray(word, "utf-8", "surrogatepass"), np.uint8)
+        (key,) = row_keys(Ragged(spelling, np.array([0, len(spelling)], np.int64))).tolist()
+        row = find(self._ids.slots, key)
+        return UNKNOWN if row == ABSENT else int(self._ids.slots[row, 1])
 
     def ids(self, strings: Sequence[str], grow: bool = True) -> Array:
         """The id of each string exactly as given. Without `grow`, a new one is `UNKNOWN`."""
@@ -87,8 +82,7 @@ class Vocabulary:
         spellings = Ragged.from_lengths(
             np.frombuffer(bytearray().join(encoded), np.uint8), list(map(len, encoded))
         )
-        keys = np.empty(len(encoded), np.int64)
-        _hash_rows(spellings.values, spellings.offsets, keys)
+        keys = row_keys(spellings)
         if grow:
             self._ids.reserve(len(keys))
         ids, is_new = np.empty(len(keys), np.int32), np.zeros(len(keys), np.bool_)

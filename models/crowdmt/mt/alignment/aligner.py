@@ -50,6 +50,8 @@ class Aligner:
         self._choices = (Column(np.int32), Column(np.int32))
         self._status = Column(np.int8)
         self._revisits = RevisitQueue()
+        # By corrected pair: the model's own choices for each side, if it has made any.
+        self._overruled: dict[int, list[list[int]]] = {}
 
     def __len__(self) -> int:
         return len(self._status)
@@ -86,6 +88,8 @@ class Aligner:
         self._check_fit(pairs, choices)
         is_open = self.is_open(pairs)
         if not is_open.all():
+            for row in np.flatnonzero(self._status.view[pairs] == Status.CORRECTED).tolist():
+                self._overruled[int(pairs[row])] = [side.row(row).tolist() for side in choices]
             rows = np.flatnonzero(is_open)
             pairs, choices = pairs[rows], (choices[0].take(rows), choices[1].take(rows))
         first_time = np.count_nonzero(self._status.view[pairs] == Status.ADDED)
@@ -104,7 +108,7 @@ class Aligner:
         if np.size(links) % 2:
             raise InputError("each link needs a source position and a target position")
         ends = np.asarray(links, np.int64).reshape(-1, 2)
-        reverse, forward = (np.full_like(side.choices, UNALIGNED) for side in self._sides(pairs))
+        reverse, forward = self._no_choices(pairs)
         for i, j in ends.tolist():
             if not (0 <= i < len(reverse) and 0 <= j < len(forward)):
                 raise InputError(
@@ -112,14 +116,28 @@ class Aligner:
                     f"{len(forward)} target tokens that can be aligned"
                 )
             reverse[i], forward[j] = j, i
+        if self._status.view[pair] == Status.ALIGNED:
+            self._overruled[int(pair)] = [side.choices.tolist() for side in self._sides(pairs)]
         self._replace(pairs, [reverse, forward], Status.CORRECTED)
         self._revisits.drop(pairs)
+
+    def uncorrect(self, pair: int) -> None:
+        """Take back every correction of a pair, for the model's latest alignment of it."""
+        pairs = self._known([pair])
+        if self._status.view[pair] != Status.CORRECTED:
+            return
+        if overruled := self._overruled.pop(pair, None):
+            self._replace(pairs, [np.array(side, np.int32) for side in overruled], Status.ALIGNED)
+            self._revisits.aligned(pairs, first_time=0)
+        else:
+            self._replace(pairs, self._no_choices(pairs), Status.ADDED)
 
     def remove(self, pairs: ArrayLike) -> None:
         """Take back exactly what the pairs added. Removing a pair again does nothing."""
         pairs = self._known(np.unique(np.asarray(pairs, np.int64)))
-        choices = [np.full_like(side.choices, UNALIGNED) for side in self._sides(pairs)]
-        self._replace(pairs, choices, Status.REMOVED)
+        for pair in pairs[self._status.view[pairs] == Status.CORRECTED].tolist():
+            self._overruled.pop(pair, None)
+        self._replace(pairs, self._no_choices(pairs), Status.REMOVED)
         self._revisits.drop(pairs)
 
     def revisits_due(self) -> Array:
@@ -156,6 +174,9 @@ class Aligner:
         )
         return source, target
 
+    def _no_choices(self, pairs: Array) -> list[Array]:
+        return [np.full_like(side.choices, UNALIGNED) for side in self._sides(pairs)]
+
     def _check_fit(self, pairs: Array, choices: tuple[Ragged, Ragged]) -> None:
         if len(pairs) > 1 and len(np.unique(pairs)) < len(pairs):
             raise InputError("a pair is given more than one alignment")
@@ -178,7 +199,7 @@ class Aligner:
             shifts = np.repeat(text.view.offsets[pairs] - taken.offsets[:-1], taken.lengths())
             stored.view[shifts + np.arange(len(shifts))] = new
             sides.append(Side(taken, np.array(new, np.int32)))
-        if status != Status.REMOVED:
+        if status in (Status.ALIGNED, Status.CORRECTED):
             self.counts.count(sides[0], sides[1], sign=1)
         self._status.view[pairs] = status
 
@@ -187,6 +208,7 @@ class Aligner:
             "counts": self.counts.state(),
             "status": self._status.state(),
             "revisits": self._revisits.state(),
+            "overruled": [[pair, choices] for pair, choices in sorted(self._overruled.items())],
             **{
                 name: {"words": text.state(), "choices": choices.state()}
                 for name, text, choices in zip(_SIDES, self._words, self._choices, strict=True)
@@ -208,6 +230,7 @@ class Aligner:
         )
         aligner._status = Column.from_state(state["status"])
         aligner._revisits = RevisitQueue.from_state(state["revisits"])
+        aligner._overruled = dict(state["overruled"])
         return aligner
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
-from crowdmt.arrays.table import ABSENT, find
+from crowdmt.arrays.kernel import inlined_step, lean_kernel
+from crowdmt.arrays.table import count_of
 from crowdmt.mt.alignment.counts import FULL_LINK, LinkCounts, Side, link_key, weighted_links
 from crowdmt.mt.alignment.lexicon import SKETCH_WORDS, Lexicon
 from crowdmt.mt.alignment.links import UNALIGNED, row_numbers
@@ -55,7 +55,7 @@ def gather(counts: LinkCounts, source: Side, target: Side, counted: Array) -> Ba
     source_text, target_text = (
         _text(lexicon, side, counted, tokens)
         for lexicon, side, tokens in zip(
-            counts.lexicons, (source, target), counts.tokens, strict=True
+            counts.lexicons, (source, target), counts.tokens.tolist(), strict=True
         )
     )
     widths = target.words.lengths()
@@ -110,7 +110,7 @@ def _text(lexicon: Lexicon, side: Side, counted: Array, known_tokens: int) -> Te
     )
 
 
-@kernel
+@lean_kernel
 def _place_cells(
     source: Text,
     target: Text,
@@ -137,27 +137,22 @@ def _place_cells(
             other_word, other_stem = target.words[other], target.stems[other]
             if latest[other_stem] < stem_run:
                 key = link_key(source.ids[stem], target.ids[other_stem])
-                grid.stem_pairs[stem_pairs] = _count(slots, key)
+                grid.stem_pairs[stem_pairs] = count_of(slots, key) / FULL_LINK
                 latest[other_stem] = stem_pairs
                 stem_pairs += 1
             if latest[other_word] < word_run:
                 entry = grid.word_pairs[word_pairs]
-                entry.count = _count(slots, link_key(source.ids[word], target.ids[other_word]))
-                entry.likeness = _likeness(source.sketches, word, target.sketches, other_word)
-                entry.stem_pair = latest[other_stem]
+                key = link_key(source.ids[word], target.ids[other_word])
+                entry["count"] = count_of(slots, key) / FULL_LINK
+                entry["likeness"] = _likeness(source.sketches, word, target.sketches, other_word)
+                entry["stem_pair"] = latest[other_stem]
                 latest[other_word] = word_pairs
                 word_pairs += 1
             grid.places[cell] = latest[other_word]
             cell += 1
 
 
-@kernel
-def _count(slots: Array, key: int) -> float:
-    slot = find(slots, key)
-    return 0.0 if slot == ABSENT else slots[slot, 1] / FULL_LINK
-
-
-@kernel
+@inlined_step
 def _likeness(sketches: Array, word: int, other_sketches: Array, other: int) -> float:
     """From 0 to 1, by Dice's coefficient of the two words' letter pairs."""
     shared = total = 0
@@ -167,7 +162,7 @@ def _likeness(sketches: Array, word: int, other_sketches: Array, other: int) -> 
     return max(0.0, (2 * shared / total - _CHANCE_LIKENESS) / (1 - _CHANCE_LIKENESS)) ** 2
 
 
-@kernel
+@inlined_step
 def _bits(value: np.uint64) -> int:
     count = 0
     while value:  # the compiler knows this loop as one instruction

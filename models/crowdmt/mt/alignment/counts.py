@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Ragged
-from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.kernel import inlined_step, lean_kernel
 from crowdmt.arrays.table import HashTable
 from crowdmt.mt.alignment.hmm import FAR, count_jumps
 from crowdmt.mt.alignment.lexicon import Lexicon
@@ -29,12 +29,12 @@ class Side(NamedTuple):
         return Side(self.words.take(rows), choices.values)
 
 
-@kernel
+@inlined_step
 def link_key(source: int, target: int) -> int:
     return ((source + 1) << 32) + target
 
 
-@kernel
+@lean_kernel
 def _link_keys(sources: Array, targets: Array, keys: Array) -> None:
     for link in range(len(keys)):
         keys[link] = link_key(sources[link], targets[link])

@@ -8,7 +8,7 @@ proportion to its grid and not to the cube of its length.
 import numpy as np
 
 from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.kernel import inlined_step, lean_kernel, step
 from crowdmt.mt.alignment.links import UNALIGNED
 
 REACH = 7
@@ -18,21 +18,23 @@ FAR = NEAR_JUMPS
 
 WORK_ROWS = 5
 _PRIOR_JUMPS = 30.0
+# Before anything is counted: mostly one step forward, and ever less for longer jumps.
 _PRIOR = np.append(0.55 ** np.abs(np.arange(-REACH, REACH + 1) - 1.0), 0.2)
 _PRIOR[REACH + 1] *= 2
-_FAR_POSITIONS = 20
+_FAR_POSITIONS = 20  # about how many positions share the far jumps' count
+_FLATTENING = 0.7  # counts of best paths are sharper than the truth
 
 
-def jump_weights(counts: Array, flatten: float) -> Array:
+def jump_weights(counts: Array) -> Array:
     """The weight of each near jump above that of a far one, and then the far one's."""
     weights = counts + _PRIOR * (_PRIOR_JUMPS / _PRIOR.sum())
     weights[FAR] /= _FAR_POSITIONS
-    weights = (weights / weights.sum()) ** flatten
+    weights = (weights / weights.sum()) ** _FLATTENING
     weights[:FAR] = np.maximum(weights[:FAR] - weights[FAR], 0)
     return np.asarray(weights, np.float32)
 
 
-@kernel
+@lean_kernel
 def count_jumps(choices: Array, offsets: Array, sign: int, counts: Array) -> None:
     for row in range(len(offsets) - 1):
         last = -1
@@ -43,7 +45,7 @@ def count_jumps(choices: Array, offsets: Array, sign: int, counts: Array) -> Non
                 last = choices[token]
 
 
-@kernel
+@inlined_step
 def _spread(work: Array, source: int, result: int, size: int, jumps: Array, sign: int) -> None:
     """Carry the mass in one row of `work` along every jump, or against it, into another."""
     far = np.float32(0)
@@ -58,14 +60,14 @@ def _spread(work: Array, source: int, result: int, size: int, jumps: Array, sign
         work[result, position] = mass
 
 
-@kernel
+@step
 def posteriors(
-    emissions: Array, empty: Array, jumps: Array, steps: int, size: int, work: Array, out: Array
+    emissions: Array, empty: Array, jumps: Array, words: int, size: int, work: Array, out: Array
 ) -> None:
-    """Forward-backward over `steps` words that each come from one of `size` positions, or none.
+    """Forward-backward over `words` words that each come from one of `size` positions, or none.
 
-    `emissions[step, position]` and `empty[step]` are the likelihoods. The chance of each position
-    is left in `out[step, position]`. `work` has `WORK_ROWS` rows of `size + 2 * REACH` or more.
+    `emissions[word, position]` and `empty[word]` are the likelihoods. The chance of each position
+    is left in `out[word, position]`. `work` has `WORK_ROWS` rows of `size + 2 * REACH` or more.
     """
     padded, spread, leaving, state, scales = range(WORK_ROWS)
     for position in range(size + 2 * REACH):
@@ -82,17 +84,17 @@ def posteriors(
         work[spread, position] = work[state, position] / total
         work[state, position] = work[spread, position]
 
-    for step in range(steps):
-        if step:
+    for word in range(words):
+        if word:
             for position in range(size):
                 work[padded, position + REACH] = work[state, position] * work[leaving, position]
             _spread(work, padded, spread, size, jumps, 1)
         total = np.float32(0)
         for position in range(size):
-            out[step, position] = work[spread, position] * emissions[step, position]
-            work[state, position] = out[step, position] + work[state, position] * empty[step]
+            out[word, position] = work[spread, position] * emissions[word, position]
+            work[state, position] = out[word, position] + work[state, position] * empty[word]
             total += work[state, position]
-        scale = work[scales, step] = np.float32(1) / total
+        scale = work[scales, word] = np.float32(1) / total
         for position in range(size):
             work[state, position] *= scale
 
@@ -104,14 +106,14 @@ def posteriors(
         total += ending * work[state, position]
         work[state, position] = ending
     carried = np.float32(1) / total
-    for step in range(steps - 1, -1, -1):
-        carried *= work[scales, step]
+    for word in range(words - 1, -1, -1):
+        carried *= work[scales, word]
         for position in range(size):
             work[state, position] *= carried
-            out[step, position] *= work[state, position]
-            work[padded, position + REACH] = work[state, position] * emissions[step, position]
+            out[word, position] *= work[state, position]
+            work[padded, position + REACH] = work[state, position] * emissions[word, position]
         _spread(work, padded, spread, size, jumps, -1)
         for position in range(size):
-            work[state, position] *= empty[step]
+            work[state, position] *= empty[word]
             work[state, position] += work[spread, position] * work[leaving, position]
         carried = np.float32(1)

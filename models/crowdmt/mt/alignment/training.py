@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Ragged
-from crowdmt.mt.alignment.agreement import Direction, Settings, sweep
-from crowdmt.mt.alignment.batch import Batch, gather
+from crowdmt.mt.alignment.agreement import Direction, sweep
+from crowdmt.mt.alignment.batch import gather
 from crowdmt.mt.alignment.counts import LinkCounts, Side
 from crowdmt.mt.alignment.hmm import FAR, count_jumps, jump_weights
 from crowdmt.mt.alignment.links import Alignments, links_of
@@ -14,8 +14,9 @@ from crowdmt.mt.alignment.links import Alignments, links_of
 GROUP_CELLS = 32_000_000
 """Bounds the working memory, at up to 25 bytes a cell on each thread."""
 _THREADS = 2
-SETTINGS = Settings()
-PASSES = [2, 3]
+# Whether each pass uses word order. More passes than these raise the error rate.
+_PASSES = (False, True, True)
+_PASSES_ALONE = (True,)  # with its own share left out, a lone pair has nothing new to see
 
 
 def align(counts: LinkCounts, source: Side, target: Side, counted: Array) -> Alignments:
@@ -41,11 +42,9 @@ def _align_group(counts: LinkCounts, source: Side, target: Side, counted: Array)
     other_jumps = counts.jumps - _jumps(
         [(side.choices, side.words.offsets) for side in (source, target)]
     )
-    unordered, ordered = _passes(batch, counts, counted)
-    for index in range(unordered + ordered):
+    for ordered in _PASSES if len(counted) > 1 else _PASSES_ALONE:
         jumps = other_jumps + _jumps([(text.choices, text.offsets) for text in batch[:2]])
-        weights = np.stack([jump_weights(row, SETTINGS.flatten) for row in jumps])
-        sweep(batch, reverse, forward, weights, index >= unordered, SETTINGS)
+        sweep(batch, reverse, forward, np.stack([jump_weights(row) for row in jumps]), ordered)
 
     cells = np.flatnonzero(batch.grid.links)
     pairs = np.searchsorted(batch.grid.offsets, cells, side="right") - 1
@@ -55,13 +54,6 @@ def _align_group(counts: LinkCounts, source: Side, target: Side, counted: Array)
         Ragged(batch.target.choices, batch.target.offsets),
         Ragged(batch.source.choices, batch.source.offsets),
     )
-
-
-def _passes(batch: Batch, counts: LinkCounts, counted: Array) -> tuple[int, int]:
-    """How many passes ignore word order, and how many then use it."""
-    if len(counted) == 1:
-        return 0, 1  # with its own share left out, a second pass would see nothing new
-    return PASSES[0], PASSES[1]
 
 
 def _jumps(sides: list[tuple[Array, Array]]) -> Array:

@@ -133,6 +133,29 @@ def test_a_correction_counts_at_once_and_is_never_overridden():
     assert aligner.revisits_due().tolist() == [1]
 
 
+def test_corrections_can_be_taken_back(trained):
+    (unaligned,) = trained.add(["veo la casa"], ["see the house"])
+    before = counts(trained)
+    for pair in (0, unaligned):
+        trained.correct(pair, [0, 2])
+        trained.correct(pair, [1, 2])
+    restored = Aligner.from_state(deepcopy(trained.state()))
+    for pair in (0, 0, 1, unaligned):
+        restored.uncorrect(pair)
+    np.testing.assert_equal(counts(restored), before)
+    assert restored.is_open([0, unaligned]).all()
+
+
+def test_an_alignment_that_a_correction_overruled_counts_once_that_is_taken_back(trained):
+    newer = Alignments.from_lines(["0-0"], ["0 - - -"], ["0 - - -"])
+    uncorrected = Aligner.from_state(deepcopy(trained.state()))
+    uncorrected.accept([0], newer)
+    trained.correct(0, [0, 2])
+    trained.accept([0], newer)
+    trained.uncorrect(0)
+    np.testing.assert_equal(counts(trained), counts(uncorrected))
+
+
 def test_unusable_pairs_keep_their_numbers_and_get_no_links():
     long = "la " * (MAX_TOKENS + 1)
     links = learn(Aligner(), ["", "casa", long, "casa"], ["house", " ", "the", "house"])
