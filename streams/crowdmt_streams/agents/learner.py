@@ -1,17 +1,20 @@
 """Aligns the words of every pair: edits first, then the rest, then old pairs again."""
 
 from collections import deque
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column
+from crowdmt.errors import InputError
 from crowdmt.mt.alignment.aligner import UNIT_PAIRS, Aligner
 from crowdmt.mt.alignment.links import Alignments
 from crowdmt.mt.origin import Origin
 from crowdmt.state import State
 from crowdmt.text import tokens
 from crowdmt_streams.agents.base import Agent
+from crowdmt_streams.agents.corrections import Corrections
 from crowdmt_streams.agents.pairs import NOTHING, PairBook
 from crowdmt_streams.events.base import Decision, Entry
 from crowdmt_streams.events.project import ProjectCreated
@@ -34,6 +37,7 @@ class Learner(Agent):
     def __init__(self, _: ProjectCreated) -> None:
         self.aligner = Aligner()
         self._book = PairBook()
+        self._corrections = Corrections()
         self._waiting = Column(np.bool_)
         self._origins = Column(np.int8)
         self._queues: dict[Topic, deque[Batch]] = {topic: deque() for topic in EDITS_FIRST}
@@ -53,6 +57,14 @@ class Learner(Agent):
             self._stop_waiting(pairs)
         elif event.filed_under() in PAIRS:
             self._take_pairs(entry)
+        elif change := self._corrections.apply(entry, self._book):
+            self._latest_input = (Topic.CORRECTIONS, entry.position)
+            if change.links is None:
+                self.aligner.correct(change.pair, [])
+            else:
+                # Under another tokeniser the pair may have become too long to align.
+                with suppress(InputError):
+                    self.aligner.correct(change.pair, change.links)
 
     def _take_pairs(self, entry: Entry) -> None:
         topic = entry.event.filed_under()
@@ -84,13 +96,15 @@ class Learner(Agent):
         if not len(pairs):
             return []
         lines = self.aligner.propose(pairs, seed=self._alignments).to_lines()
-        decisions: list[Decision] = []
+        decisions: list[Aligned] = []
         for rows in pack(zip(self._book.rows.ids(pairs), *lines, strict=True)):
             ids, links, forward, reverse = map(list, zip(*rows, strict=True))
             decisions.append(
                 Aligned(ids, links, forward, reverse, tokens.VERSION, answers=position)
             )
-        return decisions
+        if np.count_nonzero(self._waiting.view[pairs]) == self._backlog:
+            decisions[-1].learned = sum(self._standing)
+        return list(decisions)
 
     def _next_work(self) -> tuple[int, Array]:
         for queue in self._queues.values():
@@ -122,6 +136,7 @@ class Learner(Agent):
         return {
             "aligner": self.aligner.state(),
             "book": self._book.state(),
+            "corrections": self._corrections.state(),
             "waiting": self._waiting.state(),
             "origins": self._origins.state(),
             "queues": [[list(batch) for batch in queue] for queue in self._queues.values()],
@@ -131,6 +146,7 @@ class Learner(Agent):
     def restore(self, state: State) -> None:
         self.aligner = Aligner.from_state(state["aligner"])
         self._book = PairBook.from_state(state["book"])
+        self._corrections = Corrections.from_state(state["corrections"])
         self._waiting = Column.from_state(state["waiting"])
         self._origins = Column.from_state(state["origins"])
         for topic, batches in zip(EDITS_FIRST, state["queues"], strict=True):

@@ -5,11 +5,10 @@ from pathlib import Path
 import click
 
 from crowdmt.formats.files import read_pairs
-from crowdmt.formats.lines import read_aligned, read_lines, write_aligned
+from crowdmt.formats.lines import read_aligned, read_lines
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import (
     INPUT_FILE,
-    OUTPUT_FILE,
     Reading,
     encoding_option,
     reading_options,
@@ -70,11 +69,18 @@ def translate(file: Path | None, encoding: str) -> None:
 @json_option
 def edit(source: str, target: str, as_json: bool) -> None:
     """Learn a post-edit: SOURCE is translated as TARGET from now on."""
-    edit_id = translation.edit(open_project(refresh=False), source, target)
+    from crowdmt_streams.service import glossary
+
+    project = open_project(refresh=False)
+    edit_id = translation.edit(project, source, target)
+    broken = glossary.broken_by(project, source, target)
     if as_json:
-        print_json({"id": edit_id})
-    else:
-        say(f"Learned edit {edit_id}.")
+        print_json({"id": edit_id, "broken_terms": [term._asdict() for term in broken]})
+        return
+    say(f"Learned edit {edit_id}.")
+    for term in broken:
+        rule = f"is {term.target!r}" if term.target else "is not translated"
+        say(f"It is kept, but breaks the glossary, where {term.source!r} {rule}.")
 
 
 @cli.command()
@@ -86,45 +92,3 @@ def align(source_file: Path, target_file: Path, encoding: str) -> None:
     rows = list(read_aligned([source_file, target_file], encoding))
     sources, targets = [row[0] for row in rows], [row[1] for row in rows]
     print_lines(translation.align(open_project(), sources, targets))
-
-
-@cli.command()
-@click.argument("source_file", type=INPUT_FILE)
-@click.argument("reference_files", type=INPUT_FILE, nargs=-1, required=True)
-@click.option(
-    "--adapt", is_flag=True, help="Learn each line's reference after it, on a throw-away copy."
-)
-@click.option("-o", "--output", type=OUTPUT_FILE, help="Keep the translations in this file.")
-@encoding_option
-@json_option
-def score(
-    source_file: Path,
-    reference_files: tuple[Path, ...],
-    adapt: bool,
-    output: Path | None,
-    encoding: str,
-    as_json: bool,
-) -> None:
-    """Translate a test set, and give its BLEU and chrF."""
-    from crowdmt_streams.service.scoring import evaluate
-
-    rows = list(read_aligned([source_file, *reference_files], encoding))
-    sources, *references = ([row[i] for row in rows] for i in range(1 + len(reference_files)))
-    report = evaluate(open_project(), sources, references, adapt=adapt)
-    if output:
-        write_aligned([output], ([line] for line in report.output))
-    if as_json:
-        print_json(report.figures())
-        return
-    cased, lower = report.cased, report.lower_case
-    print_lines(
-        [
-            f"BLEU             {cased.bleu:5.2f}  {cased.bleu_signature}",
-            f"lower-case BLEU  {lower.bleu:5.2f}  {lower.bleu_signature}",
-            f"chrF             {cased.chrf:5.2f}  {cased.chrf_signature}",
-        ]
-    )
-    say(
-        f"Of {len(sources):,} test pairs, {report.blank:,} are blank and "
-        f"{report.in_training_data:,} are in the training data."
-    )

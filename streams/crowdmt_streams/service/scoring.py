@@ -1,19 +1,17 @@
 """How good the project's translator is on a test set."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from crowdmt.mt.engine import Engine
-
 from crowdmt.errors import InputError
 from crowdmt.evaluation.metrics import Scores, score
+from crowdmt.mt.engine import Engine
 from crowdmt.mt.origin import Origin
-from crowdmt.text.tokens import normalise
+from crowdmt_streams.agents.trials import reference_columns
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service.export import standing_pairs
-from crowdmt_streams.service.translation import translate
+from crowdmt_streams.service.translation import translate_privately
+from crowdmt_streams.service.tuning import held
 from crowdmt_streams.topology import LEARNER, TRANSLATOR
 
 LINES_PER_STEP = 500
@@ -50,7 +48,8 @@ def evaluate(
         raise InputError("the test set is empty")
     output = _adapting(project, sources, references[0]) if adapt else _static(project, sources)
     language = project.created.target_language
-    learned = {normalise(pair.source) for pair in standing_pairs(project)}
+    with project.reading(TRANSLATOR) as agent:
+        known = agent.translator.pairs.known(sources)
     return Report(
         output,
         score(output, references, language),
@@ -59,26 +58,37 @@ def evaluate(
             not source.strip() or not "".join(targets).strip()
             for source, *targets in zip(sources, *references, strict=True)
         ),
-        in_training_data=sum(normalise(source) in learned for source in sources),
+        in_training_data=sum(pair is not None for pair in known),
     )
+
+
+def evaluate_held(project: Project, *, adapt: bool = False) -> Report:
+    """Score on the test pairs that the project holds."""
+    if not (pairs := held(project, "test")):
+        raise InputError(
+            "the project holds no test pairs: give files, or add some with `crowdmt hold test`"
+        )
+    references = reference_columns([pair.references for pair in pairs])
+    return evaluate(project, [pair.source for pair in pairs], references, adapt=adapt)
 
 
 def _static(project: Project, sources: Sequence[str]) -> list[str]:
     output: list[str] = []
     for start in range(0, len(sources), LINES_PER_STEP):
         project.progress("Translating", start, len(sources))
-        output += translate(project, sources[start : start + LINES_PER_STEP])
+        output += translate_privately(project, sources[start : start + LINES_PER_STEP])
     return output
 
 
 def _adapting(project: Project, sources: Sequence[str], targets: Sequence[str]) -> list[str]:
-    with project.reading(LEARNER) as learner, project.reading(TRANSLATOR) as agent:
-        live = Engine.of(learner.aligner, agent.translator)
-        engine = Engine.from_state(copy.deepcopy(live.state()))
+    end = project.journal.end()
+    learner, agent = (project.private_copy(role, end) for role in (LEARNER, TRANSLATOR))
+    engine = Engine.of(learner.aligner, agent.translator)
     output: list[str] = []
     for source, target in zip(sources, targets, strict=True):
         project.progress("Translating and learning", len(output), len(sources))
         output += engine.translate([source])
         if source.strip() and target.strip():
             engine.learn([source], [target], Origin.EDIT)
+            engine.revisit()
     return output

@@ -3,12 +3,19 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from crowdmt.errors import InputError
+from crowdmt.formats.lines import NOT_TEXT
+from crowdmt.limits import MAX_TEXT_CHARACTERS
 from crowdmt_streams.events.translation import PairRow, Pairs, PostEdit, TargetText
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.imports import Imported, run_import
 from crowdmt_streams.topology import LEARNER, TRANSLATOR
 
 THREADS = os.cpu_count() or 1
+MAX_SEGMENT_CHARACTERS = 10_000
+"""For alternatives, completions, matches and explanations, which cost more than translating."""
+MAX_REQUEST_TEXTS = 1000
+MAX_REQUEST_CHARACTERS = 200_000
 
 
 def learn(project: Project, rows: Iterable[PairRow], name: str) -> Imported:
@@ -30,10 +37,44 @@ def prepare(project: Project) -> None:
 
 def edit(project: Project, source: str, target: str, event_id: str | None = None) -> int:
     """Learn a post-edit, and give its id. A retry with the same `event_id` changes nothing."""
+    check_text(source)
+    check_text(target)
     return project.perform(PostEdit(source, target), event_id).position
 
 
+def reach(project: Project, position: int | None) -> None:
+    """Make sure that the reads after this one see the write that returned `position`."""
+    if position is not None and project.journal.end() < position:
+        project.sync()
+        if (end := project.journal.end()) < position:
+            raise InputError(f"there is no position {position}: {project.name} is at {end}")
+
+
+def check_text(text: str, limit: int = MAX_TEXT_CHARACTERS) -> None:
+    if len(text) > limit:
+        raise InputError(f"a text has {len(text):,} characters; the limit is {limit:,}")
+    if NOT_TEXT.search(text):
+        raise InputError("a text holds a NUL, or bytes that are not UTF-8")
+
+
+def check_request(texts: Sequence[str]) -> None:
+    """The limits on one HTTP request, which keep it from holding up other people's edits."""
+    if len(texts) > MAX_REQUEST_TEXTS or sum(map(len, texts)) > MAX_REQUEST_CHARACTERS:
+        raise InputError(
+            f"send at most {MAX_REQUEST_TEXTS:,} texts, and {MAX_REQUEST_CHARACTERS:,} "
+            "characters in all, in one request"
+        )
+
+
 def translate(project: Project, lines: Sequence[str]) -> list[str]:
+    """Translate users' text, which is stored only if the project asks for that."""
+    return translate_privately(project, lines)
+
+
+def translate_privately(project: Project, lines: Sequence[str]) -> list[str]:
+    """Translate text that must never be stored, such as a test set."""
+    for line in lines:
+        check_text(line)
     with project.reading(TRANSLATOR) as agent:
         translations: list[str] = agent.translator.translate(lines, threads=THREADS)
     return translations
