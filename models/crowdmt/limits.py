@@ -8,3 +8,18 @@ MAX_ID_CHARACTERS = 200
 
 MAX_ROW_CHARACTERS = 2_000_000
 """One row of a table, with the columns that are not read and any quoting or escapes."""
+
+MAX_DOCUMENT_BYTES = 50_000_000
+"""A document to translate, which is held whole; and what XML may hold between two units."""
+
+MAX_XML_TAGS = 1_000_000
+"""The tags that are held at once: those of a document, or those between two units."""
+
+MAX_SHEET_BYTES = 1_000_000_000
+"""One sheet of a workbook, unpacked. Sheets are streamed."""
+
+MAX_WORKBOOK_BYTES = 200_000_000
+"""The rest of a workbook's XML, unpacked, which is held whole."""
+
+MAX_PACKING_RATIO = 200
+"""How many times its own size a workbook may unpack to. Real ones stay under 30."""

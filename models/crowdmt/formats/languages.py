@@ -40,6 +40,37 @@ def are_languages(labels: Sequence[str]) -> bool:
     return len(labels) > 1 and len(labels) in (len(by_code), len(by_name))
 
 
+@lru_cache(maxsize=1024)
+def closest(codes: tuple[str, ...], language: str, other: str | None = None) -> int | None:
+    """The index of the code that best stands for `language`, and no better for `other`.
+
+    >>> closest(("EN-us", "es_MX", "spa"), "es-MX"), closest(("en", "es-MX"), "es")
+    (1, 1)
+    """
+    merits = [
+        merit if (merit := _likeness(code, language)) > _likeness(code, other or "") else 0
+        for code in codes
+    ]
+    return merits.index(max(merits)) if any(merits) else None
+
+
+def base_language(code: str) -> str:
+    """The language alone, by its shortest current code: `spa-MX` is `es`, and `iw` is `he`."""
+    from babel.core import get_global
+
+    return _base(get_global("language_aliases").get(_base(code), code))
+
+
+def _likeness(code: str, language: str) -> int:
+    if not code or not language or base_language(code) != base_language(language):
+        return 0
+    ours, theirs = (set(_standard(each).split("-")[1:]) for each in (language, code))
+    scripts = [{part for part in parts if len(part) == 4} for parts in (ours, theirs)]
+    if all(scripts) and scripts[0] != scripts[1]:
+        return 0
+    return 4 if ours == theirs else 3 if ours & theirs else 1 if theirs else 2
+
+
 def _standard(code: str) -> str:
     return code.strip().lower().replace("_", "-")
 

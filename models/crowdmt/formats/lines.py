@@ -9,13 +9,14 @@ from itertools import zip_longest
 from typing import BinaryIO
 
 from crowdmt.errors import InputError
-from crowdmt.formats.endings import FilePath, format_of
+from crowdmt.formats.endings import FilePath, Format, format_of
 from crowdmt.formats.storage import reading, replacing
 from crowdmt.limits import MAX_TEXT_CHARACTERS
 
 BYTE_ORDER_MARK = "\ufeff"
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LINE_BREAKS = re.compile(r"[\r\n]+")
+_MADE_OF_LINES = (Format.TEXT, Format.CSV, Format.TSV, Format.JSON_LINES)
 
 # Bytes are decoded a block at a time. Marking the bad ones lets the error name their line.
 _MARK_UNDECODABLE = "crowdmt.mark"
@@ -35,7 +36,8 @@ def read_ended_lines(
 ) -> Iterator[str]:
     """Every line with its ending. A stream is left open."""
     if isinstance(source, str | os.PathLike):
-        format_of(source)
+        if (kind := format_of(source)) not in _MADE_OF_LINES:
+            raise InputError(f"{source}: {kind.value} is not supported here. Give plain text.")
         with reading(source) as stream:
             yield from _decode(stream, encoding, name or str(source), limit)
     else:

@@ -47,6 +47,11 @@ def replacing(*paths: FilePath) -> Iterator[list[TextIO]]:
             draft.unlink(missing_ok=True)
 
 
+def write_bytes(path: FilePath, data: bytes) -> None:
+    with replacing(path) as (stream,):
+        stream.buffer.write(data)
+
+
 @contextmanager
 def _draft(path: Path, moves: list[tuple[Path, Path]]) -> Iterator[TextIO]:
     if path.exists() and not path.is_file():

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 
 from crowdmt.errors import InputError
 from crowdmt.formats import delimited, grid, jsonl
@@ -16,6 +17,9 @@ from crowdmt.formats.storage import replacing
 from crowdmt.limits import MAX_ROW_CHARACTERS
 
 __all__ = ["Field", "TableRow", "read_table", "write_table"]
+
+_TABLES = (Format.CSV, Format.TSV, Format.JSON_LINES, Format.WORKBOOK)
+_ENDINGS = ".csv, .tsv, .xlsx or .jsonl"
 
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
@@ -78,29 +82,41 @@ def read_table(
     recognises the header, rows have its keys instead of `fields`. A file whose name gives no
     format is taken as TSV.
     """
-    name = str(path)
-    kind = format_of(path)
-    columns = Columns(name, fields, options)
+    columns = Columns(str(path), fields, options)
+    for name, records, positions, decimal_mark in _tables(path, columns, options, in_order, layout):
+        required = [field.name for field in columns.required if field.name in positions]
+        for line, values in records:
+            row = TableRow(name, line, values, decimal_mark)
+            for field in fields:
+                row.text(field.name, field.limit)
+            if empty := next((field for field in required if not row[field]), None):
+                options.skipped[f"empty {empty}"] += 1
+            else:
+                yield row
+
+
+def _tables(
+    path: FilePath, columns: Columns, options: ReadOptions, in_order: bool, layout: Layout | None
+) -> Iterator[tuple[str, Iterable[tuple[int, Mapping[str, str]]], Container[str], str]]:
+    """Each table's name, records, fields and decimal mark. Only a workbook has several."""
+    name, kind = str(path), format_of(path)
+    if kind is Format.WORKBOOK:
+        from crowdmt.formats import workbook
+
+        for sheet, cells, plan in workbook.read(path, columns, layout, in_order, options):
+            # A note beside the table is no sign of a stray separator, as it would be in CSV.
+            rows = (grid.Cells(line, row[: plan.width]) for line, row in cells)
+            yield sheet, grid.data_rows(rows, plan, sheet, options), plan.positions, "."
+        return
+    if kind not in _TABLES and kind is not Format.TEXT:
+        raise InputError(f"{path}: {kind.value} is not supported here. Give a table: {_ENDINGS}.")
     lines = read_ended_lines(path, options.encoding, name, MAX_ROW_CHARACTERS)
-    required = [field.name for field in columns.required]
-    decimal_mark = "."
     if kind is Format.JSON_LINES:
-        records = jsonl.read(lines, columns)
+        yield name, jsonl.read(lines, columns), [field.name for field in columns.fields], "."
     elif found := delimited.read(lines, kind is not Format.CSV, columns, layout, in_order):
         cells, plan, dialect = found
-        records = grid.data_rows(cells, plan, name, options)
-        required = [field for field in required if field in plan.positions]
         decimal_mark = "," if dialect.separator == ";" else "."
-    else:
-        return
-    for line, values in records:
-        row = TableRow(name, line, values, decimal_mark)
-        for field in fields:
-            row.text(field.name, field.limit)
-        if empty := next((field for field in required if not row[field]), None):
-            options.skipped[f"empty {empty}"] += 1
-        else:
-            yield row
+        yield name, grid.data_rows(cells, plan, name, options), plan.positions, decimal_mark
 
 
 def write_table(
@@ -108,8 +124,8 @@ def write_table(
 ) -> int:
     """Replace the file atomically, and return the number of rows. A missing value is empty."""
     kind = format_of(path)
-    if kind is Format.TEXT:
-        raise InputError(f"{path}: a table's name must end in .csv, .tsv or .jsonl.")
+    if kind not in _TABLES or (kind is Format.WORKBOOK and Path(path).suffix.lower() != ".xlsx"):
+        raise InputError(f"{path}: a table's name must end in {_ENDINGS}.")
     count = 0
 
     def cells() -> Iterator[Sequence[object]]:
@@ -121,6 +137,10 @@ def write_table(
     with replacing(path) as (stream,):
         if kind is Format.JSON_LINES:
             jsonl.write(stream, columns, cells())
+        elif kind is Format.WORKBOOK:
+            from crowdmt.formats import workbook
+
+            workbook.write(stream.buffer, str(path), chain([columns], cells()))
         else:
             delimited.write(stream, kind is Format.TSV, chain([columns], cells()))
     return count

@@ -3,6 +3,7 @@
 import codecs
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -62,13 +63,31 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_options
 
 
+def split_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --split and --no-split. It goes below `reading_options`."""
+
+    @click.option(
+        "--split/--no-split",
+        default=None,
+        help="Cut plain text into sentences, or keep each line whole. By default, only running "
+        "text is cut.",
+    )
+    @functools.wraps(command)
+    def with_option(split: bool | None, reading: Reading, **arguments: Any) -> None:
+        command(reading=lambda project: replace(reading(project), split=split), **arguments)
+
+    return with_option
+
+
 def report_import(
     name: str, imported: Imported, things: str, options: ReadOptions, as_json: bool
 ) -> None:
     if as_json:
-        print_json({"file": name, **imported._asdict(), "skipped": dict(options.skipped)})
+        print_json({"file": name, **imported._asdict(), **options.summary()})
     elif imported.repeat:
         say(f"{name}: imported before, as {imported.id}; nothing changed.")
     else:
         skipped = "".join(f"; skipped {n:,} ({reason})" for reason, n in options.skipped.items())
         say(f"{name}: took {imported.rows:,} {things} as import {imported.id}{skipped}.")
+        for remark in options.remarks():
+            say(remark)

@@ -78,7 +78,7 @@ def test_a_failed_export_leaves_the_old_files(tmp_path, names):
     ("first", "second", "cause"),
     [
         ("a.txt", None, "second file"),
-        ("a.tmx", None, "not supported"),
+        ("a.tmx", None, "codes of both"),
         ("a.csv", "b.csv", "alone"),
         ("a.txt", "a.txt", "same file"),
         ("a.es", "missing/a.en", "cannot be written"),
