@@ -6,9 +6,24 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from urllib.parse import parse_qs, urlsplit
+from functools import cached_property
+from urllib.parse import urlsplit
 
 import httpx
+
+
+class Server(httpx.Client):
+    """A running server's client. `link` is what it printed, and `process` the server itself."""
+
+    @cached_property
+    def admin_key(self):
+        if "once=" in self.link:
+            return httpx.get(self.link, timeout=300).cookies["crowdmt_key"]
+        return self.commands("key", "create", "--role", "admin").strip()
+
+    @property
+    def sign_in(self):
+        return str(self.base_url.join(f"/sign-in?api_key={self.admin_key}"))
 
 
 class Commands:
@@ -49,14 +64,12 @@ class Commands:
 
     @contextmanager
     def serving(self, *arguments):
-        """A running server's HTTP client, with `sign_in` (a link) and `admin_key` on it."""
         with self.start("serve", "--port", 0, *arguments, stdout=subprocess.PIPE) as process:
             try:
                 link = process.stdout.readline().strip()
                 parts = urlsplit(link)
-                with httpx.Client(base_url=f"http://{parts.netloc}", timeout=300) as client:
-                    client.sign_in, client.process = link, process
-                    [client.admin_key] = parse_qs(parts.query)["api_key"]
+                with Server(base_url=f"http://{parts.netloc}", timeout=300) as client:
+                    client.link, client.process, client.commands = link, process, self
                     yield client
             finally:
                 process.terminate()

@@ -13,7 +13,7 @@ from crowdmt_streams.cli.output import (
     print_table,
     say,
 )
-from crowdmt_streams.cli.serve import LOOPBACK, port_option, run_server
+from crowdmt_streams.cli.serve import LOOPBACK, announce, port_option
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.service import projects
 
@@ -51,7 +51,9 @@ def demo(serve: bool, port: int, as_json: bool) -> None:
         for (source, _), before, after in list(examples)[:EXAMPLES]:
             print_lines(["", f"  {source}", f"    before: {before}", f"    after:  {after}"])
     if serve:
-        run_server(runtime, LOOPBACK, port)
+        from crowdmt_streams.web import server
+
+        server.serve(runtime, LOOPBACK, port, announce)
 
 
 def _runtime() -> Runtime:

@@ -20,9 +20,10 @@ def key() -> None:
     required=True,
     help="A reader translates, an editor also post-edits, and an admin may do anything.",
 )
-def create(role: str) -> None:
+@click.option("--label", default="", help="Who or what it is for.")
+def create(role: str, label: str) -> None:
     """Print a new key. With --project, it opens that project alone."""
-    print_lines([keys.create(open_runtime(), keys.Role(role), place("project"))])
+    print_lines([keys.create(open_runtime(), keys.Role(role), place("project"), label)])
 
 
 @key.command("list")
@@ -33,7 +34,7 @@ def list_keys(as_json: bool) -> None:
     if as_json:
         print_json(rows)
     else:
-        print_table(rows, ["id", "role", "project"])
+        print_table(rows, ["id", "role", "project", "label"])
 
 
 @key.command()

@@ -1,5 +1,7 @@
 """Commands that serve the web pages and the HTTP API."""
 
+from urllib.parse import urlsplit
+
 import click
 
 from crowdmt_streams.cli.app import cli, open_runtime
@@ -32,22 +34,33 @@ monitor_option = click.option(
 )
 
 
+def _origin(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+    if value is None:
+        return None
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.netloc or parts.path.strip("/"):
+        raise click.BadParameter("give a scheme and a host alone, as in https://mt.example.org")
+    return f"{parts.scheme}://{parts.netloc}"
+
+
 @cli.command()
 @click.option("--host", default=LOOPBACK, show_default=True, help="The address to listen on.")
 @port_option
+@click.option(
+    "--public-url",
+    envvar="CROWDMT_PUBLIC_URL",
+    callback=_origin,
+    help="Where people reach this server. Links use it, and with https cookies are secure.",
+)
 @monitor_option
-def serve(host: str, port: int, monitor: tuple[str, int] | None) -> None:
-    """Serve the dashboard and the HTTP API."""
-    run_server(open_runtime(), host, port, monitor)
-
-
-def run_server(
-    runtime: Runtime, host: str, port: int, monitor: tuple[str, int] | None = None
-) -> None:
+def serve(host: str, port: int, public_url: str | None, monitor: tuple[str, int] | None) -> None:
+    """Serve the web pages and the HTTP API."""
     from crowdmt_streams.web import server
 
-    def announce(link: str) -> None:
-        say("Serving until Ctrl-C. This link signs you in for as long:")
-        print_lines([link])
+    server.serve(open_runtime(), host, port, announce, monitor, public_url)
 
-    server.serve(runtime, host, port, announce, monitor)
+
+def announce(link: str) -> None:
+    first = " This link works once, and signs you in as the admin:" if "?" in link else ""
+    say(f"Serving until Ctrl-C.{first}")
+    print_lines([link])

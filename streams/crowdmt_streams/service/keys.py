@@ -25,6 +25,7 @@ class Key(msgspec.Struct, frozen=True):
     id: str
     role: Role
     project: str | None = None
+    label: str = ""
 
     def has_role(self, role: Role) -> bool:
         order = list(Role)
@@ -43,12 +44,12 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def create(runtime: Runtime, role: Role, project: str | None = None) -> str:
+def create(runtime: Runtime, role: Role, project: str | None = None, label: str = "") -> str:
     """A new secret. It cannot be shown again."""
     if project is not None:
         runtime.project(project)
     secret = new_secret()
-    key = Key(digest(secret)[:ID_CHARACTERS], role, project)
+    key = Key(digest(secret)[:ID_CHARACTERS], role, project, label)
     runtime.registry.put(PREFIX + digest(secret), msgspec.json.encode(key))
     return secret
 

@@ -23,8 +23,9 @@ def serve(
     port: int,
     announce: Callable[[str], None],
     monitor_at: tuple[str, int] | None = None,
+    public_url: str | None = None,
 ) -> None:
-    """Serve until interrupted. `announce` gets a sign-in link once the port is open."""
+    """Serve until interrupted. `announce` gets a link, which signs in if no admin key exists."""
     ipv6 = ":" in host
     try:
         listener = socket.create_server(
@@ -33,8 +34,9 @@ def serve(
     except OSError as error:
         raise CrowdmtError(f"cannot serve on {host}, port {port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    secret = keys.new_secret()
-    app = create_app(runtime, {keys.digest(secret): keys.Key("sign-in", keys.Role.ADMIN)})
+    has_admin = any(key.role is keys.Role.ADMIN and not key.project for key in keys.listing(runtime))
+    secret = "" if has_admin else keys.new_secret()
+    app = create_app(runtime, public_url, secret)
     # No access log: clients put keys in query strings.
     config = uvicorn.Config(
         app, access_log=False, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_SECONDS
@@ -43,6 +45,7 @@ def serve(
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: None)
     with listener, monitoring(runtime, monitor_at), working_in_background(runtime, ROLES.values()):
-        address = f"[{host}]" if ipv6 else host
-        announce(f"http://{address}:{listener.getsockname()[1]}/sign-in?api_key={secret}")
+        address = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ipv6 else host
+        url = public_url or f"http://{address}:{listener.getsockname()[1]}"
+        announce(f"{url}/sign-in?once={secret}" if secret else f"{url}/")
         uvicorn.Server(config).run([listener])

@@ -224,6 +224,5 @@ def test_the_example_runs_and_outputs_follow_the_schemas(deployment, on_kafka, o
     assert 'crowdmt_lag{agent="selector",project="es-en"} 0.0' in metrics
     for topic in ("selected", "translations", "workers", "alignments"):
         schema = json.loads((DOCS / "schemas" / f"{topic}.json").read_text())
-        assert (records := outsider.read(topic))
-        for record in records:
+        for record in eventually(lambda topic=topic: outsider.read(topic)):
             jsonschema.validate(record, schema)

@@ -55,7 +55,7 @@ def test_keys_open_only_what_they_were_made_for(crowdmt, runtime, project):
         http.get(http.sign_in)
         assert http.get("/").status_code == 200
         assert status("/suggest") == 401
-        crowdmt("key", "revoke", crowdmt.json("key", "list")[0]["id"])
+        crowdmt("key", "revoke", keys.look_up(runtime, reader).id)
         assert status("/translate", api_key=reader) == 401
 
 

@@ -1,0 +1,68 @@
+"""Renders pages. They only show; every change goes through the JSON API, by `static/app.js`."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service.keys import Role
+
+
+class Tab(NamedTuple):
+    path: str
+    """Under /p/PROJECT."""
+    label: str
+    role: Role
+
+
+TABS = (
+    Tab("", "Dashboard", Role.ADMIN),
+    Tab("/data", "Data", Role.ADMIN),
+    Tab("/collect", "Collect", Role.ADMIN),
+    Tab("/invite", "Invite", Role.ADMIN),
+    Tab("/workers", "Workers", Role.ADMIN),
+    Tab("/review", "Review", Role.ADMIN),
+    Tab("/pay", "Pay", Role.ADMIN),
+    Tab("/campaigns", "Campaigns", Role.ADMIN),
+    Tab("/desk", "Post-edit", Role.EDITOR),
+    Tab("/audit", "Translate", Role.READER),
+)
+
+environment = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+environment.filters["number"] = "{:,}".format
+environment.filters["percent"] = "{:.0%}".format
+environment.filters["when"] = lambda milliseconds: datetime.fromtimestamp(
+    milliseconds / 1000, UTC
+).strftime("%Y-%m-%d %H:%M UTC")
+
+
+def fragment(template: str, **context: Any) -> str:
+    return environment.get_template(template).render(context)
+
+
+def page(
+    request: Request, template: str, project: Project | None = None, status: int = 200, **context: Any
+) -> HTMLResponse:
+    """Templates also get `key`, `project`, `base` (its pages' path) and `api` (its API's)."""
+    key = getattr(request.state, "key", None)
+    name = project.name if project else ""
+    shared = {
+        "key": key,
+        "project": project,
+        "base": f"/p/{name}",
+        "api": f"/api/projects/{name}",
+        "path": request.url.path,
+        "tabs": [tab for tab in TABS if project and key and key.has_role(tab.role)],
+    }
+    return HTMLResponse(fragment(template, **shared | context), status)
