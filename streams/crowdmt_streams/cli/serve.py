@@ -6,7 +6,6 @@ import click
 
 from crowdmt_streams.cli.app import cli, open_runtime
 from crowdmt_streams.cli.output import print_lines, say
-from crowdmt_streams.runtime.base import Runtime
 
 LOOPBACK = "127.0.0.1"
 

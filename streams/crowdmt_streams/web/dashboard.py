@@ -32,5 +32,7 @@ def dashboard(request: Request, key: Admin, runtime: RuntimeOf, project: str = "
 @router.get("/live", response_class=EventSourceResponse)
 async def live(key: Admin, runtime: RuntimeOf, project: str) -> AsyncIterator[ServerSentEvent]:
     shown = projects.serving(runtime, key, None, None, project)
-    async for event in follow(shown, "figures", lambda: fragment("figures.html", **_figures(shown))):
+    async for event in follow(
+        shown, "figures", lambda: fragment("figures.html", **_figures(shown))
+    ):
         yield event

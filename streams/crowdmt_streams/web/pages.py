@@ -52,7 +52,11 @@ def fragment(template: str, **context: Any) -> str:
 
 
 def page(
-    request: Request, template: str, project: Project | None = None, status: int = 200, **context: Any
+    request: Request,
+    template: str,
+    project: Project | None = None,
+    status: int = 200,
+    **context: Any,
 ) -> HTMLResponse:
     """Templates also get `key`, `project`, `base` (its pages' path) and `api` (its API's)."""
     key = getattr(request.state, "key", None)

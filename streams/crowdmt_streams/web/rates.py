@@ -13,7 +13,9 @@ PER_STRANGER = RateLimitItemPerMinute(1_200)
 def count(request: Request, limit: RateLimitItem, caller: str) -> None:
     if not request.app.state.rates.hit(limit, caller):
         raise HTTPException(
-            429, f"more than {limit.amount:,} requests in a minute; wait a little", {"Retry-After": "60"}
+            429,
+            f"more than {limit.amount:,} requests in a minute; wait a little",
+            {"Retry-After": "60"},
         )
 
 

@@ -34,7 +34,9 @@ def serve(
     except OSError as error:
         raise CrowdmtError(f"cannot serve on {host}, port {port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    has_admin = any(key.role is keys.Role.ADMIN and not key.project for key in keys.listing(runtime))
+    has_admin = any(
+        key.role is keys.Role.ADMIN and not key.project for key in keys.listing(runtime)
+    )
     secret = "" if has_admin else keys.new_secret()
     app = create_app(runtime, public_url, secret)
     # No access log: clients put keys in query strings.

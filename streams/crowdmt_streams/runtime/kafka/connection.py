@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 
 
 class _LastError(logging.Handler):
-    """aiokafka only logs why it could not connect, at every attempt. We say it once, in an error."""
+    """aiokafka only logs why it could not connect, at every attempt. We say it once."""
 
     cause = ""
 
