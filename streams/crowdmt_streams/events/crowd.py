@@ -1,12 +1,25 @@
 """Events about workers' answers, and what the aggregator makes of them."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 from crowdmt.crowd.methods import DEFAULT_METHOD, METHODS
-from crowdmt_streams.events.base import Chunk, Decision, Event, Name, Row, RowId, Settings, Text
+from crowdmt_streams.events.base import (
+    Chunk,
+    Count,
+    Decision,
+    Event,
+    Name,
+    Positive,
+    Row,
+    RowId,
+    Settings,
+    Text,
+)
 from crowdmt_streams.topology import Topic
+
+Seconds = Annotated[float, msgspec.Meta(ge=0)]
 
 
 class Submission(Event, tag="submission"):
@@ -19,6 +32,10 @@ class Submission(Event, tag="submission"):
     worker: Name
     translation: Text
     sentence_id: Name | None = None
+    seconds: Seconds | None = None
+    """How long it took. With a grant, the journal's own times are used instead."""
+    grant: Positive | None = None
+    """Only the first answer to a grant, from its worker, is paid."""
 
 
 class SubmissionRow(Row):
@@ -26,12 +43,77 @@ class SubmissionRow(Row):
     worker: Name
     translation: Text
     sentence_id: Name | None = None
+    seconds: Seconds | None = None
 
 
 class Submissions(Chunk, tag="submissions"):
     TOPIC = Topic.SUBMISSIONS
+    UNDOABLE = True
 
     rows: list[SubmissionRow]
+
+
+class ReferenceRow(Row):
+    """A translation to compare answers with. It holds for every sentence with this source."""
+
+    source: Text
+    translation: Text
+
+
+class Gold(Chunk, tag="gold"):
+    """Trusted translations, to test workers by. The newest of a sentence holds."""
+
+    TOPIC = Topic.CROWD
+    UNDOABLE = True
+
+    rows: list[ReferenceRow]
+
+
+class MachineOutputs(Chunk, tag="machine-outputs"):
+    """What MT services make of the project's sentences."""
+
+    TOPIC = Topic.CROWD
+    UNDOABLE = True
+
+    rows: list[ReferenceRow]
+
+
+class OwnOutput(Event, tag="own-output"):
+    """What the project's translator made of a sentence before it had learned any answer to it."""
+
+    TOPIC = Topic.CROWD
+
+    source: Text
+    translation: Text
+
+
+class Ruling(Event, tag="ruling"):
+    """The lead's word on a worker. To overrule is to dismiss their present flags."""
+
+    TOPIC = Topic.CROWD
+
+    worker: Name
+    action: Literal["block", "unblock", "overrule"]
+
+
+class Review(Event, tag="review"):
+    """The lead approves or rejects work: translations by their numbers, jobs by their grants."""
+
+    TOPIC = Topic.CROWD
+
+    answers: list[Count]
+    grants: list[Positive]
+    rejection: Text | None
+    """The reason, which the worker sees. None approves."""
+
+
+class LeadChoice(Event, tag="lead-choice"):
+    """The lead settles a sentence, or with None leaves it to the crowd again."""
+
+    TOPIC = Topic.CROWD
+
+    sentence_id: str
+    translation: Text | None
 
 
 class CrowdSettings(Settings, tag="crowd-settings"):
@@ -123,3 +205,5 @@ class Workers(Decision, tag="workers"):
     TOPIC = Topic.WORKERS
 
     workers: list[Worker]
+    more: bool = False
+    """The first without it ends a round: all that was due by `answers` has been announced."""

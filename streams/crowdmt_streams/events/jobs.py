@@ -34,10 +34,10 @@ class Verdict(msgspec.Struct):
 class Jobs(Decision, tag="jobs"):
     TOPIC = Topic.JOBS
 
-    opened: list[Job] = []
-    closed: list[tuple[Name, Name]] = []
+    opened: list[Job] = msgspec.field(default_factory=list)
+    closed: list[tuple[Name, Name]] = msgspec.field(default_factory=list)
     """Each is a queue and a job's id. Leases that are open on it are still honoured."""
-    verdicts: list[Verdict] = []
+    verdicts: list[Verdict] = msgspec.field(default_factory=list)
 
 
 class JobAnswer(Event, kw_only=True):

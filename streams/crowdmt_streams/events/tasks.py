@@ -53,7 +53,7 @@ class TaskSettings(Settings, tag="task-settings"):
 class Claim(Event, tag="claim"):
     """A worker asks for a task. If it is granted, the claim's position is the grant's id."""
 
-    TOPIC = Topic.CROWD
+    TOPIC = Topic.CLAIMS
 
     worker: Name
     queue: Name | None = None
@@ -77,8 +77,7 @@ class Cancel(Event, tag="cancel"):
 
     TOPIC = Topic.CROWD
 
-    sentence_ids: list[str] | None
-    """None is every open task."""
+    sentence_ids: list[str]
 
 
 class Grant(msgspec.Struct, omit_defaults=True):
@@ -109,9 +108,9 @@ class Grants(Decision, tag="grants"):
 
     TOPIC = Topic.GRANTS
 
-    granted: list[Grant] = []
-    resumed: list[Resumed] = []
-    refused: list[Refusal] = []
+    granted: list[Grant] = msgspec.field(default_factory=list)
+    resumed: list[Resumed] = msgspec.field(default_factory=list)
+    refused: list[Refusal] = msgspec.field(default_factory=list)
 
 
 class TaskChange(msgspec.Struct):

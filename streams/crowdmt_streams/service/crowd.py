@@ -1,15 +1,22 @@
-"""Taking workers' answers, and reporting on the workers."""
+"""Taking workers' answers and the means to check them, and reporting and ruling on workers."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from crowdmt.errors import InputError
 from crowdmt.text.tokens import normalise
-from crowdmt_streams.events.crowd import SubmissionRow, Submissions
+from crowdmt_streams.events.crowd import (
+    Gold,
+    MachineOutputs,
+    ReferenceRow,
+    Ruling,
+    SubmissionRow,
+    Submissions,
+)
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import settings
+from crowdmt_streams.service.books import reading_books, require_worker
 from crowdmt_streams.service.imports import Imported, run_import
-from crowdmt_streams.topology import AGGREGATOR
 
 
 def submit(
@@ -25,19 +32,54 @@ def submit(
 def _with_consistent_ids(
     project: Project, rows: Iterable[SubmissionRow], name: str
 ) -> Iterator[SubmissionRow]:
-    with project.reading(AGGREGATOR) as aggregator:
-        for row in rows:
-            known = row.sentence_id and aggregator.known_source(row.sentence_id)
-            if known and normalise(known) != normalise(row.source):
-                raise InputError(
-                    f"{name}: sentence_id {row.sentence_id!r} is {row.source!r:.80} here, "
-                    f"but {known!r:.80} in the project; give this sentence another id"
-                )
-            yield row
+    # Sentences are only ever added, and keep their source, so they can be read with no lock.
+    with reading_books(project) as books:
+        sentences = books.sentences.by_id
+    for row in rows:
+        known = sentences.get(row.sentence_id) if row.sentence_id else None
+        if known and normalise(known.source) != normalise(row.source):
+            raise InputError(
+                f"{name}: sentence_id {row.sentence_id!r} is {row.source!r:.80} here, "
+                f"but {known.source!r:.80} in the project; give this sentence another id"
+            )
+        yield row
+
+
+def add_gold(project: Project, rows: Iterable[ReferenceRow], name: str) -> Imported:
+    return run_import(project, Gold, rows, name)
+
+
+def add_machine_outputs(project: Project, rows: Iterable[ReferenceRow], name: str) -> Imported:
+    return run_import(project, MachineOutputs, rows, name)
 
 
 def workers(project: Project) -> list[dict[str, Any]]:
     """Every worker's reliability and standing, the most reliable first."""
-    with project.reading(AGGREGATOR) as aggregator:
-        reports = aggregator.panel.workers(aggregator.books.settings.method)
-    return [report._asdict() for report in reports]
+    with reading_books(project) as books:
+        return [report._asdict() for report in books.panel.workers(books.terms.method)]
+
+
+def worker(project: Project, name: str) -> dict[str, Any]:
+    """A worker's row of `workers`, with their admission, the evidence for flags, and history."""
+    from crowdmt_streams.agents.collection.granting import admission
+
+    with reading_books(project) as books:
+        require_worker(books, name)
+        return books.panel.worker(name, books.terms.method)._asdict() | {
+            "admission": admission(books, name),
+            "evidence": [
+                found._asdict() | {"examples": [example._asdict() for example in found.examples]}
+                for found in books.panel.evidence(name)
+            ],
+            "history": [
+                {"answers": answers, "reliability": reliability}
+                for answers, reliability in books.panel.history(name)
+            ],
+        }
+
+
+def rule(project: Project, name: str, action: Literal["block", "unblock", "overrule"]) -> None:
+    """Block a worker, unblock them, or dismiss their flags; it returns once the models follow."""
+    with reading_books(project) as books:
+        require_worker(books, name)
+    project.perform(Ruling(name, action))

@@ -1,14 +1,16 @@
 """The project's corpus, as it stands."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from crowdmt.mt.origin import Origin
 from crowdmt.text.tokens import normalise
 from crowdmt_streams.agents.pairs import PairBook, pairs_in
+from crowdmt_streams.events.crowd import Alternatives
 from crowdmt_streams.events.selection import sentence_id_for
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.topology import PAIRS
+from crowdmt_streams.service.books import reading_books
+from crowdmt_streams.topology import PAIRS, Topic
 
 
 class Pair(NamedTuple):
@@ -17,6 +19,8 @@ class Pair(NamedTuple):
     translation: str
     origin: Origin
     id: str
+    confidence: float | None = None
+    """Of a crowd's pick, in `filtered_pairs`."""
 
 
 def standing_pairs(project: Project, end: int | None = None) -> Iterator[Pair]:
@@ -26,7 +30,7 @@ def standing_pairs(project: Project, end: int | None = None) -> Iterator[Pair]:
     for entry in project.journal.read(PAIRS, until=end):
         book.apply(entry)
     for entry in project.journal.read(PAIRS, until=end):
-        if brought := pairs_in(entry.event):
+        if not isinstance(entry.event, Alternatives) and (brought := pairs_in(entry.event)):
             for row in book.standing[book.rows.at(entry.position)].nonzero()[0].tolist():
                 yield Pair(
                     brought.sentence_ids[row],
@@ -55,6 +59,33 @@ def best_pairs(project: Project) -> Iterator[Pair]:
             pair = edit._replace(sentence_id=pair.sentence_id)
         yield _identified(pair)
     yield from (_identified(edit) for edit in edits.values() if (edit.id, None) not in written)
+
+
+def filtered_pairs(
+    project: Project, origins: Collection[Origin] = (), min_confidence: float = 0.0
+) -> Iterator[Pair]:
+    """The best pairs of these origins, or of any. The confidence limit is for crowd picks alone."""
+    confidences: dict[str | None, float | None] = {}
+    if project.journal.last(Topic.TRANSLATIONS):
+        with reading_books(project) as books:
+            confidences = {name: known.confidence for name, known in books.sentences.by_id.items()}
+    for pair in best_pairs(project):
+        confidence = confidences.get(pair.sentence_id) if pair.origin is Origin.CROWD else None
+        is_sure = confidence is None or confidence >= min_confidence
+        if is_sure and (not origins or pair.origin in origins):
+            yield pair._replace(confidence=confidence)
+
+
+def held_out_pairs(project: Project, part: str, min_confidence: float = 0.0) -> list[Pair]:
+    """The translations that were bought as the dev or the test set, which no model learns."""
+    with reading_books(project) as books:
+        return [
+            Pair(name, known.source, text, origin, "", known.confidence)
+            for name, known in books.sentences.by_id.items()
+            if known.held_out == part and (text := books.picks.translation(name))
+            if (known.confidence or 0.0) >= min_confidence
+            for origin in [Origin.LEAD if known.trusted else Origin.CROWD]
+        ]
 
 
 def _identified(pair: Pair) -> Pair:

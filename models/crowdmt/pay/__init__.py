@@ -1,0 +1,1 @@
+"""Exact amounts of money, and who is owed what."""

@@ -1,0 +1,1 @@
+"""The aggregator's parts: sentences, picks, tasks, jobs, leases and pay."""

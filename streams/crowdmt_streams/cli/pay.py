@@ -1,0 +1,124 @@
+"""Commands about money."""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from crowdmt.errors import InputError
+from crowdmt.formats.table import write_table
+from crowdmt_streams.cli.app import cli, open_project, open_runtime
+from crowdmt_streams.cli.files import OUTPUT_FILE
+from crowdmt_streams.cli.output import json_option, print_json, print_lines, print_table, say
+from crowdmt_streams.cli.records import print_record, print_records
+from crowdmt_streams.service import money, platforms
+
+PROLIFIC = click.option(
+    "--prolific", is_flag=True, help="Print Prolific's bulk bonus list, of those with an id there."
+)
+
+
+@cli.group()
+def pay() -> None:
+    """Follow the budget, and pay workers.
+
+    Set the terms first, as in `crowdmt config rate_per_word=0.01 budget=200`. Without a rate,
+    work is unpaid.
+    """
+
+
+@pay.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show the budget, what is spent and owed, and the cost of an accepted word."""
+    print_record(money.summary(open_project()), as_json)
+
+
+@pay.command()
+@json_option
+def report(as_json: bool) -> None:
+    """Show what each worker has earned and is owed, and their hourly rate."""
+    columns = ["worker", "tasks", "earned", "bonuses", "paid_out", "owed", "hourly"]
+    print_records(money.report(open_project()), columns, as_json)
+
+
+@pay.command()
+@click.option("--worker", help="This worker's lines alone.")
+@click.option("-o", "--output", type=OUTPUT_FILE, help="Write a table here instead.")
+@json_option
+def ledger(worker: str | None, output: Path | None, as_json: bool) -> None:
+    """List every payment, reversal and payout."""
+    lines, columns = money.ledger(open_project(), worker), money.LedgerLine.__struct_fields__
+    if output:
+        count = write_table(output, columns, map(msgspec.to_builtins, lines))
+        say(f"Wrote {count:,} lines to {output}.")
+    else:
+        print_records(lines, columns, as_json)
+
+
+@pay.command()
+@click.argument("worker")
+@click.argument("amount")
+@click.option("--reason", required=True, help="What the bonus is for.")
+def bonus(worker: str, amount: str, reason: str) -> None:
+    """Add AMOUNT to what WORKER is owed, out of the budget."""
+    money.bonus(open_project(), worker, amount, reason)
+    say(f"Gave {worker} a bonus of {amount}.")
+
+
+@pay.command()
+@click.argument("workers", nargs=-1, metavar="[WORKER]...")
+@PROLIFIC
+@json_option
+def out(workers: tuple[str, ...], prolific: bool, as_json: bool) -> None:
+    """Record that you are paying what is owed, and list the amounts.
+
+    It moves no money. No later payout holds the same amounts again.
+    """
+    project = open_project()
+    chosen = set(workers) or None
+    ids = platforms.ids(open_runtime().registry, project.name) if prolific else None
+    if ids is not None:
+        chosen = set(ids) if chosen is None else chosen & set(ids)
+        if not chosen:
+            raise InputError("none of these workers has a platform id")
+    paid = money.pay_out(project, chosen)
+    say(
+        f"Recorded payout {paid.id} of {paid.total} {paid.currency}. "
+        f"`crowdmt pay payouts {paid.id}` lists it again."
+    )
+    _print_payout(paid, ids, as_json)
+
+
+@pay.command()
+@click.argument("number", type=int, required=False, metavar="[ID]")
+@PROLIFIC
+@json_option
+def payouts(number: int | None, prolific: bool, as_json: bool) -> None:
+    """List the payouts, or the amounts of one."""
+    project = open_project()
+    if number is not None:
+        ids = platforms.ids(open_runtime().registry, project.name) if prolific else None
+        _print_payout(money.payout(project, number), ids, as_json)
+    elif prolific:
+        raise click.UsageError("Give the id of the payout to list.")
+    else:
+        print_records(money.payouts(project), ["id", "time", "total", "currency"], as_json)
+
+
+@pay.command("platform-id")
+@click.argument("worker")
+@click.argument("platform_id", required=False)
+def platform_id(worker: str, platform_id: str | None) -> None:
+    """Set a worker's id on the platform that pays them, or with none erase it."""
+    platforms.set_id(open_runtime().registry, open_project().name, worker, platform_id)
+
+
+def _print_payout(paid: money.PaidOut, ids: dict[str, str] | None, as_json: bool) -> None:
+    if ids is not None:
+        (print_json if as_json else print_lines)(money.bonus_list(paid, ids))
+    elif as_json:
+        print_json(paid)
+    else:
+        rows = [{"worker": worker, "amount": amount} for worker, amount in paid.amounts.items()]
+        print_table(rows, ["worker", "amount"])

@@ -1,0 +1,234 @@
+"""The budget, the ledger, bonuses and payouts. Amounts are exact decimals."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from datetime import datetime
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from crowdmt.errors import InputError
+from crowdmt.pay.ledger import Kind
+from crowdmt.pay.money import in_coins, parse, places_of, to_decimal
+from crowdmt_streams.events.money import Bonus, Line, Payments, Payout
+from crowdmt_streams.events.project import Undone
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service.books import (
+    NotFoundError,
+    await_payments,
+    hourly,
+    moment,
+    reading_books,
+    require_worker,
+)
+from crowdmt_streams.topology import AGGREGATOR, Topic
+
+if TYPE_CHECKING:
+    from crowdmt_streams.agents.collection.books import Books
+
+
+class Summary(msgspec.Struct):
+    currency: str
+    paid_work: bool
+    """Whether translation has a rate."""
+    budget: Decimal | None
+    spent: Decimal
+    reserved: Decimal
+    available: Decimal | None
+    paid_out: Decimal
+    owed: Decimal
+    accepted_words: int
+    """Source words of the bought sentences that have a translation."""
+    cost_per_accepted_word: Decimal | None
+    """All that was spent, apart from jobs such as rating."""
+
+
+class Pay(msgspec.Struct):
+    worker: str
+    tasks: int
+    seconds: float
+    earned: Decimal
+    """With bonuses."""
+    bonuses: Decimal
+    paid_out: Decimal
+    owed: Decimal
+    hourly: Decimal | None
+
+
+class Cost(msgspec.Struct):
+    worker: str
+    tasks: int
+    seconds: float
+    earned: Decimal
+
+
+class LedgerLine(msgspec.Struct):
+    time: datetime
+    worker: str
+    kind: Kind
+    amount: Decimal
+    grant: int | None
+    payout: int | None
+    note: str
+
+
+class PaidOut(msgspec.Struct):
+    id: int
+    time: datetime
+    currency: str
+    total: Decimal
+    amounts: dict[str, Decimal]
+
+
+def spent(project: Project) -> Decimal:
+    with reading_books(project) as books:
+        return to_decimal(books.ledger.spent)
+
+
+def summary(project: Project) -> Summary:
+    with reading_books(project) as books:
+        ledger, budget, words = books.ledger, books.terms.budget, books.desk.accepted_words
+        on_translation = ledger.spent - books.cashier.saved.spent_on_jobs
+        return Summary(
+            books.terms.currency,
+            books.terms.is_paid,
+            None if budget is None else to_decimal(budget),
+            to_decimal(ledger.spent),
+            to_decimal(ledger.reserved),
+            None if budget is None else to_decimal(ledger.available(budget)),
+            to_decimal(ledger.paid_out),
+            to_decimal(ledger.spent - ledger.paid_out),
+            words,
+            to_decimal(on_translation // words) if words else None,
+        )
+
+
+def report(project: Project) -> list[Pay]:
+    """Everyone who has done a task or had a bonus, those who are owed most first."""
+    await_payments(project)
+    with reading_books(project) as books:
+        rows = [_pay(books, worker) for worker in books.leases.saved.seats]
+    paid = (row for row in rows if row.tasks or row.earned)
+    return sorted(paid, key=lambda row: (-row.owed, row.worker))
+
+
+def _pay(books: "Books", worker: str) -> Pay:
+    account, seats = books.ledger.account(worker), books.leases.seats_of(worker).values()
+    milliseconds = sum(seat.milliseconds for seat in seats)
+    return Pay(
+        worker,
+        sum(seat.answered for seat in seats),
+        milliseconds / 1000,
+        to_decimal(account.earned),
+        to_decimal(account.bonuses),
+        to_decimal(account.paid_out),
+        to_decimal(account.owed),
+        hourly(account.earned, milliseconds),
+    )
+
+
+def queue_costs(project: Project, queue: str) -> list[Cost]:
+    """What each worker has done and earned in one queue of jobs."""
+    await_payments(project)
+    with reading_books(project) as books:
+        return [
+            Cost(worker, seat.answered, seat.milliseconds / 1000, to_decimal(seat.earned))
+            for worker, seats in books.leases.saved.seats.items()
+            if (seat := seats.get(queue)) and seat.answered
+        ]
+
+
+def ledger(project: Project, worker: str | None = None) -> Iterator[LedgerLine]:
+    """Every line, or one worker's, the oldest first."""
+    await_payments(project)
+    for time, line in _lines(project, after=0):
+        if worker in (None, line.worker):
+            amount = to_decimal(line.amount)
+            yield LedgerLine(
+                moment(time), line.worker, line.kind, amount, line.grant, line.payout, line.note
+            )
+
+
+def _lines(project: Project, after: int) -> Iterator[tuple[int, Line]]:
+    for entry in project.journal.read([Topic.GRANTS], after):
+        if isinstance(entry.event, Payments):
+            yield from ((entry.time, line) for line in entry.event.lines)
+
+
+def bonus(
+    project: Project, worker: str, amount: str | Decimal, reason: str, event_id: str | None = None
+) -> None:
+    """Add to what a worker is owed, out of the budget. A retry with one `event_id` pays once."""
+    if not (units := parse(amount)):
+        raise InputError("a bonus must be more than 0")
+    if not reason.strip():
+        raise InputError("a bonus needs a reason")
+    with reading_books(project) as books:
+        require_worker(books, worker)
+    position = project.perform(Bonus(worker, units, reason.strip()), event_id).position
+    answer = next(line for _, line in _lines(project, position) if line.request == position)
+    if answer.kind == "declined":
+        left = summary(project).available
+        state = "there is no budget" if left is None else f"the budget has {left} left"
+        raise InputError(f"no bonus was given: {state}; raise it with `crowdmt config budget=...`")
+
+
+def pay_out(
+    project: Project, workers: Collection[str] | None = None, event_id: str | None = None
+) -> PaidOut:
+    """Record that what is owed, to all or to these workers, is being handed over.
+
+    It takes whole coins, and the rest stays owed. No later payout holds the same money.
+    """
+    await_payments(project)
+    with reading_books(project) as books:
+        places = places_of(books.terms.currency)
+        accounts = books.ledger.accounts.items()
+        due = [name for name, account in accounts if in_coins(account.owed, places)]
+    chosen = None if workers is None else [name for name in due if name in workers]
+    if earlier := project.journal.with_id(event_id) if event_id else None:
+        position = earlier.position
+    elif due if chosen is None else chosen:
+        position = project.write(Payout(chosen, places), event_id).position
+    else:
+        raise InputError("nothing is owed" + ("" if workers is None else " to these workers"))
+    project.await_agent(AGGREGATOR, Payout.TOPIC, position)
+    return payout(project, position)
+
+
+def payouts(project: Project) -> list[PaidOut]:
+    """Those that stand, the oldest first."""
+    with reading_books(project) as books:
+        numbers = [number for number, amounts in books.cashier.saved.payouts.items() if amounts]
+    return [payout(project, number) for number in numbers]
+
+
+def payout(project: Project, number: int) -> PaidOut:
+    with reading_books(project) as books:
+        amounts, currency = dict(books.cashier.saved.payouts.get(number, {})), books.terms.currency
+    if not amounts or not (record := project.journal.at(number)):
+        raise NotFoundError(f"there is no payout {number}, or it held nothing, or it was undone")
+    places = places_of(currency)
+    return PaidOut(
+        number,
+        moment(record.time),
+        currency,
+        to_decimal(sum(amounts.values()), places),
+        {worker: to_decimal(amount, places) for worker, amount in amounts.items()},
+    )
+
+
+def undo_payout(project: Project, number: int) -> None:
+    """For a payout that was never made: its amounts are owed again."""
+    payout(project, number)
+    project.perform(Undone(Payout.TOPIC, number))
+
+
+def bonus_list(paid: PaidOut, platform_ids: Mapping[str, str]) -> list[str]:
+    """Prolific's bulk bonus lines, `id,4.25`, for the payout's workers who have a platform id."""
+    totals: Counter[str] = Counter()
+    for worker, amount in paid.amounts.items():
+        if worker in platform_ids:
+            totals[platform_ids[worker]] += parse(amount)
+    return [f"{platform_id},{to_decimal(total)}" for platform_id, total in totals.items()]

@@ -1,0 +1,197 @@
+"""The lead reads answers, settles doubtful sentences, and approves or rejects work."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from crowdmt.errors import InputError
+from crowdmt_streams.events.crowd import LeadChoice, Review
+from crowdmt_streams.events.wire import pack
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service.books import NotFoundError, moment, reading_books, require_worker
+
+if TYPE_CHECKING:
+    from crowdmt_streams.agents.collection.books import Books
+
+SENTENCES_PER_READ = 200
+
+
+class Answer(msgspec.Struct):
+    answer: int
+    sentence_id: str
+    source: str
+    translation: str
+    worker: str
+    time: datetime
+    seconds: float | None
+    weight: float
+    """Its share of its sentence; those that count add up to 1."""
+    status: str
+    """One of counted, replaced, rejected and blocked."""
+    picked: bool
+    gold: bool
+    """Whether the sentence has a gold translation."""
+    rejection: str | None
+
+
+class Sentence(msgspec.Struct):
+    sentence_id: str
+    source: str
+    translation: str | None
+    confidence: float | None
+    by_lead: bool
+    gold: str | None
+    held_out: str | None
+    task: str | None
+    """The status of its task, if it was selected."""
+    answers: list[Answer]
+
+
+def sentence(project: Project, sentence_id: str) -> Sentence:
+    with reading_books(project) as books:
+        if sentence_id not in books.sentences.by_id:
+            raise NotFoundError(f"there is no sentence {sentence_id!r:.80} among the crowd's")
+        return _sentence(books, sentence_id)
+
+
+def doubtful(project: Project, limit: int = 20, below: float | None = None) -> list[Sentence]:
+    """The least certain translations for which no more answers are being bought."""
+    with reading_books(project) as books:
+        threshold = books.terms.rule.confidence if below is None else below
+        doubts = (
+            (known.confidence, sentence_id)
+            for sentence_id, known in books.sentences.by_id.items()
+            if known.confidence is not None and known.confidence < threshold and not known.trusted
+            if not ((task := books.tasks.of(sentence_id)) and task.status == "open")
+        )
+        return [_sentence(books, sentence_id) for _, sentence_id in heapq.nsmallest(limit, doubts)]
+
+
+def every_answer(project: Project) -> Iterator[Answer]:
+    """Sentence by sentence, a page at a time, so that collection goes on meanwhile."""
+    start = 0
+    while True:
+        with reading_books(project) as books:
+            page = books.sentences.ids[start : start + SENTENCES_PER_READ]
+            answers = [answer for sentence_id in page for answer in _answers(books, sentence_id)]
+        if not page:
+            return
+        yield from answers
+        start += len(page)
+
+
+def answers_by(project: Project, worker: str, limit: int = 100) -> list[Answer]:
+    """A worker's latest answers, the newest first."""
+    with reading_books(project) as books:
+        require_worker(books, worker)
+        return [_answer(books, number) for number in books.answers.by(worker)[::-1][:limit]]
+
+
+def choose(project: Project, sentence_id: str, choice: str | int | None) -> Sentence:
+    """Settle a sentence with a text or an answer's number; None gives it back to the crowd."""
+    answers = {answer.answer: answer for answer in sentence(project, sentence_id).answers}
+    if isinstance(choice, int):
+        if choice not in answers:
+            raise NotFoundError(f"sentence {sentence_id!r:.80} has no answer {choice}")
+        choice = answers[choice].translation
+    project.perform(LeadChoice(sentence_id, choice))
+    return sentence(project, sentence_id)
+
+
+def approve(
+    project: Project,
+    answers: Sequence[int] = (),
+    *,
+    worker: str | None = None,
+    grants: Sequence[int] = (),
+) -> int:
+    """Approve these answers, all of a worker's, or jobs by their grants, and say how many.
+
+    Work is paid without it. It lifts a rejection, and pays late work if the budget now allows.
+    """
+    return _review(project, answers, worker, grants, None)
+
+
+def reject(
+    project: Project,
+    reason: str,
+    answers: Sequence[int] = (),
+    *,
+    worker: str | None = None,
+    grants: Sequence[int] = (),
+) -> int:
+    """Reject work: it stops counting, and its pay is taken back unless that was paid out."""
+    if not reason.strip():
+        raise InputError("a rejection needs a reason, which the worker will see")
+    return _review(project, answers, worker, grants, reason.strip())
+
+
+def _review(
+    project: Project,
+    answers: Sequence[int],
+    worker: str | None,
+    grants: Sequence[int],
+    rejection: str | None,
+) -> int:
+    with reading_books(project) as books:
+        if unknown := [number for number in answers if not books.answers.stands(number)]:
+            raise NotFoundError(f"there is no answer {unknown[0]}")
+        for grant in grants:
+            lease = books.leases.by_grant.get(grant)
+            if not (lease and lease.queue and lease.status == "answered"):
+                raise NotFoundError(f"no job was finished under grant {grant}")
+        if worker is not None:
+            require_worker(books, worker)
+            answers = [*answers, *books.answers.by(worker)]
+        elif not answers and not grants:
+            raise InputError("name some answers, or a worker")
+    answers, grants = list(dict.fromkeys(answers)), list(dict.fromkeys(grants))
+    for part in pack(answers):
+        project.perform(Review(part, [], rejection))
+    for part in pack(grants):
+        project.perform(Review([], part, rejection))
+    return len(answers) + len(grants)
+
+
+def _sentence(books: "Books", sentence_id: str) -> Sentence:
+    known, task = books.sentences.by_id[sentence_id], books.tasks.of(sentence_id)
+    return Sentence(
+        sentence_id,
+        known.source,
+        books.picks.translation(sentence_id),
+        known.confidence,
+        known.lead_choice is not None,
+        known.gold,
+        known.held_out,
+        task.status if task else None,
+        _answers(books, sentence_id),
+    )
+
+
+def _answer(books: "Books", number: int) -> Answer:
+    sentence_id = books.sentences.ids[books.answers[number].sentence]
+    return next(answer for answer in _answers(books, sentence_id) if answer.answer == number)
+
+
+def _answers(books: "Books", sentence_id: str) -> list[Answer]:
+    known, translation = books.sentences.by_id[sentence_id], books.picks.translation(sentence_id)
+    return [
+        Answer(
+            report.answer,
+            sentence_id,
+            known.source,
+            report.text,
+            report.worker,
+            moment(books.answers[report.answer].time),
+            report.seconds,
+            report.weight,
+            report.status,
+            report.status == "counted" and report.text == translation,
+            known.gold is not None,
+            books.answers.saved.rejections.get(report.answer),
+        )
+        for report in books.panel.answers(sentence_id)
+    ]

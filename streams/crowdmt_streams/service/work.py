@@ -1,0 +1,213 @@
+"""What a worker can do. Nothing here shows another's answer, or whether a sentence is gold."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from crowdmt.errors import InputError
+from crowdmt.limits import MAX_TEXT_CHARACTERS
+from crowdmt.pay.money import to_decimal
+from crowdmt_streams.events.crowd import OwnOutput, Submission
+from crowdmt_streams.events.tasks import Claim, Reason, Skip
+from crowdmt_streams.events.wire import seal
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service.books import (
+    NotFoundError,
+    await_payments,
+    hourly,
+    moment,
+    reading_books,
+)
+from crowdmt_streams.topology import AGGREGATOR, LEARNER, TRANSLATOR, Topic
+
+if TYPE_CHECKING:
+    from crowdmt_streams.agents.collection.books import Books
+    from crowdmt_streams.agents.collection.leases import Lease
+
+MESSAGES: dict[Reason, str] = {
+    "paused": "The project is paused. Please come back later.",
+    "no-tasks": "There is no task for you just now. Please come back later.",
+    "no-budget": "The project has no budget yet. Please come back later.",
+    "budget-spent": "The project's budget is used up for now.",
+    "task-limit": "You have done all the tasks that one person may do. Thank you.",
+    "test-unfinished": "There is no entry task left for you just now.",
+    "failed-test": "Your entry tasks did not reach the level that this project needs.",
+    "low-approval": "Too few of your answers were approved for you to get more tasks.",
+    "unreliable": "There are no more tasks for you in this project.",
+    "flagged": "Your answers are being reviewed. Your pay so far is not affected.",
+    "blocked": "The project's lead has closed your access to tasks.",
+}
+BUSY_LEARNER_PAIRS = 100
+
+
+class Assignment(msgspec.Struct):
+    grant: int
+    source: str | None
+    """The sentence to translate, unless this is a job."""
+    queue: str | None
+    job_id: str | None
+    pay: Decimal
+    currency: str
+    expires: datetime
+    status: str
+    """One of open, answered, expired, skipped and revoked."""
+
+
+class Refused(msgspec.Struct):
+    reason: Reason
+    message: str
+
+
+class Answered(msgspec.Struct):
+    repeat: bool
+    """The task had its answer already, and that one stands."""
+    late: bool
+    """It is kept all the same, and paid if the budget allows."""
+
+
+class Rejection(msgspec.Struct):
+    grant: int
+    source: str | None
+    reason: str
+
+
+class Earnings(msgspec.Struct):
+    currency: str
+    tasks: int
+    earned: Decimal
+    """With bonuses."""
+    bonuses: Decimal
+    paid_out: Decimal
+    owed: Decimal
+    hourly: Decimal | None
+    rejections: list[Rejection]
+
+
+def claim(
+    project: Project, worker: str, queue: str | None = None, limit: int | None = None
+) -> Assignment | Refused:
+    """A task, or the one that the worker holds already. `limit` caps their tasks in the queue."""
+    while True:
+        position = project.write(Claim(worker, queue, limit)).position
+        project.await_agent(AGGREGATOR, Claim.TOPIC, position)
+        with reading_books(project) as books:
+            seat = books.leases.seats_of(worker)[queue or ""]
+            if seat.refusal:
+                return Refused(seat.refusal, MESSAGES[seat.refusal])
+            if seat.lease is None:
+                # The worker finished the task on another page in this very moment.
+                continue
+            lease = books.leases.by_grant[seat.lease]
+            granted, is_unseen = _assignment(books, lease), _lacks_own_output(books, lease)
+        if is_unseen and granted.source:
+            _note_own_output(project, granted.source)
+        return granted
+
+
+def current(project: Project, worker: str, queue: str | None = None) -> Assignment | None:
+    """The task that the worker holds, without claiming one."""
+    with reading_books(project) as books:
+        seat = books.leases.seats_of(worker).get(queue or "")
+        lease = books.leases.held_by(worker, seat.lease) if seat else None
+        return _assignment(books, lease) if lease else None
+
+
+def assignment(project: Project, worker: str, grant: int) -> Assignment:
+    """One of the worker's tasks, past or present."""
+    if grant >= project.journal.last(Topic.GRANTS):
+        project.sync()
+    with reading_books(project) as books:
+        if lease := books.leases.held_by(worker, grant):
+            return _assignment(books, lease)
+    raise NotFoundError(f"you have no task {grant}")
+
+
+def answer(project: Project, worker: str, grant: int, translation: str) -> Answered:
+    """Returns once the answer is durable. It is safe to send again, with any text."""
+    task = assignment(project, worker, grant)
+    if task.source is None:
+        raise InputError(f"task {grant} is not a translation")
+    if task.status == "skipped":
+        raise InputError(f"you skipped task {grant}, so it takes no answer")
+    if not translation.strip():
+        raise InputError("the translation is empty")
+    submission = Submission(task.source, worker, translation.strip(), grant=grant)
+    event_id = f"answer/{grant}"
+    [receipt] = project.append([seal(submission, event_id)])
+    record = project.journal.with_id(event_id)
+    if record is None:
+        raise InputError(receipt.reason)
+    return Answered(repeat=receipt.outcome != "accepted", late=moment(record.time) >= task.expires)
+
+
+def skip(project: Project, worker: str, grant: int) -> None:
+    """Hand a task back. The worker is not given it again."""
+    _hand_back(project, Skip(worker, grant))
+
+
+def report(project: Project, worker: str, grant: int, problem: str) -> None:
+    """Hand a task back, and tell the lead what is wrong with it."""
+    if not problem.strip():
+        raise InputError("say what is wrong with the task")
+    _hand_back(project, Skip(worker, grant, problem.strip()))
+
+
+def earnings(project: Project, worker: str) -> Earnings:
+    await_payments(project)
+    with reading_books(project) as books:
+        account, seats = books.ledger.account(worker), books.leases.seats_of(worker).values()
+        rejected = (books.leases.by_grant[grant] for seat in seats for grant in seat.rejected)
+        return Earnings(
+            books.terms.currency,
+            sum(seat.answered for seat in seats),
+            to_decimal(account.earned),
+            to_decimal(account.bonuses),
+            to_decimal(account.paid_out),
+            to_decimal(account.owed),
+            hourly(account.earned, sum(seat.milliseconds for seat in seats)),
+            [
+                Rejection(lease.grant, _assignment(books, lease).source, lease.rejection)
+                for lease in rejected
+                if lease.rejection
+            ],
+        )
+
+
+def _hand_back(project: Project, event: Skip) -> None:
+    if assignment(project, event.worker, event.grant).status in ("open", "expired"):
+        project.write(event)
+
+
+def _assignment(books: "Books", lease: "Lease") -> Assignment:
+    return Assignment(
+        lease.grant,
+        None if lease.queue else books.sentences.by_id[lease.item].source,
+        lease.queue or None,
+        lease.item if lease.queue else None,
+        to_decimal(lease.pay),
+        books.terms.currency,
+        moment(lease.expires),
+        lease.status,
+    )
+
+
+def _lacks_own_output(books: "Books", lease: "Lease") -> bool:
+    if lease.queue or not books.terms.tasks.own_mt_evidence:
+        return False
+    # Once it has learned a worker's answer, the translator would only repeat that.
+    sentence = books.sentences.by_id[lease.item]
+    return not sentence.has_own_output and sentence.confidence is None
+
+
+def _note_own_output(project: Project, source: str) -> None:
+    """Record what the worker could paste from our translator, unless that would hold them up."""
+    is_warm = project.replica(TRANSLATOR).position > project.journal.last(Topic.CORPUS)
+    has_learned = project.journal.last(Topic.ALIGNMENTS) > 0
+    if not (is_warm and has_learned) or project.mark(LEARNER).backlog > BUSY_LEARNER_PAIRS:
+        return
+    with project.reading(TRANSLATOR) as agent:
+        [output] = agent.translator.translate([source])
+    if output.strip() and len(output) <= MAX_TEXT_CHARACTERS:
+        project.write(OwnOutput(source, output))
