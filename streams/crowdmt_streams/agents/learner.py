@@ -60,7 +60,7 @@ class Learner(Agent):
         elif change := self._corrections.apply(entry, self._book):
             self._latest_input = (Topic.CORRECTIONS, entry.position)
             if change.links is None:
-                self.aligner.correct(change.pair, [])
+                self.aligner.uncorrect(change.pair)
             else:
                 # Under another tokeniser the pair may have become too long to align.
                 with suppress(InputError):

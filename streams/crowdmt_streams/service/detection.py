@@ -7,7 +7,7 @@ from crowdmt.text.tokens import words
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.topology import TRANSLATOR
 
-WORDS_EXAMINED = 500
+CHARACTERS_EXAMINED = 3000
 
 
 class Guess(NamedTuple):
@@ -27,7 +27,7 @@ def detect(projects: Iterable[Project], texts: Sequence[str]) -> list[Guess]:
 
 def guesses(project: Project, texts: Sequence[str]) -> tuple[Guess, Guess]:
     """For the project's source language, and for its target language."""
-    sample = [word for word in words(" ".join(texts)) if word[0].isalpha()][:WORDS_EXAMINED]
+    sample = [word for word in words(" ".join(texts)[:CHARACTERS_EXAMINED]) if word[0].isalpha()]
     with project.reading(TRANSLATOR) as agent:
         source, target = (
             int((side.vocabulary.ids(sample, grow=False) >= 0).sum()) / max(len(sample), 1)

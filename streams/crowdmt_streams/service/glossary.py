@@ -8,6 +8,7 @@ from crowdmt.text.tokens import words
 from crowdmt_streams.events.translation import TermRemoved, TermRow, Terms, TermSet
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.imports import Imported, run_import
+from crowdmt_streams.service.translation import check_text
 from crowdmt_streams.topology import TRANSLATOR, Topic
 
 
@@ -18,7 +19,7 @@ def terms(project: Project) -> list[Term]:
 
 def add(project: Project, source: str, target: str | None = None) -> int:
     """Add or replace a term, and give the change's id. Without a target it is left as it is."""
-    return project.perform(TermSet(*check_term(source, target))).position
+    return project.perform(TermSet(*_checked(source, target))).position
 
 
 def remove(project: Project, source: str) -> int:
@@ -30,7 +31,13 @@ def remove(project: Project, source: str) -> int:
 
 
 def import_terms(project: Project, rows: Iterable[Term], name: str) -> Imported:
-    return run_import(project, Terms, (TermRow(*check_term(*row)) for row in rows), name)
+    return run_import(project, Terms, (TermRow(*_checked(*row)) for row in rows), name)
+
+
+def _checked(source: str, target: str | None) -> Term:
+    check_text(source)
+    check_text(target or "")
+    return check_term(source, target)
 
 
 def broken_by(project: Project, source: str, target: str) -> list[Term]:

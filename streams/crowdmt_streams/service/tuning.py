@@ -17,6 +17,7 @@ from crowdmt_streams.events.tuning import (
 )
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.imports import Imported, run_import
+from crowdmt_streams.service.translation import check_text
 from crowdmt_streams.topology import TRANSLATOR, TUNER, Topic
 
 MAX_HELD_PAIRS = 20_000
@@ -60,6 +61,8 @@ def hold(project: Project, use: Use, rows: Iterable[Sequence[str]], name: str) -
     for source, *references in rows:
         if len(kept) >= room:
             raise InputError(f"{name}: a {use} set holds at most {MAX_HELD_PAIRS:,} pairs")
+        for text in (source, *references):
+            check_text(text)
         kept.append(HeldRow(use, source, references))
     return run_import(project, HeldPairs, kept, name)
 

@@ -33,6 +33,8 @@ def test_corrections_stack_and_undo_restores_the_counts(project):
     assert links(project, pair) == CROSSED
     history.undo(project, first)
     assert (links(project, pair), audit.phrase_pairs(project, "gato negro")) == (original, table)
+    with project.reading(LEARNER) as learner:
+        assert learner.aligner.is_open([0]).all()
     assert not any(projects.verify(project).values())
 
 

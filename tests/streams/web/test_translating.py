@@ -95,6 +95,8 @@ def test_roles_and_limits(client, runtime, project):
         (reader, "edits", {"source": "a", "target": "b"}, 403),
         (editor, "undo", {"id": imported}, 403),
         (editor, "glossary", {"source": "a", "target": "b"}, 403),
+        (client("admin"), "glossary", {"source": "a\0", "target": "b"}, 400),
+        (client("admin"), "held/dev", {"pairs": [{"source": "a", "references": []}]}, 400),
         (editor, "edits", {"source": "a\0", "target": "b"}, 400),
         (reader, "translate", {"texts": ["a"] * 1001}, 400),
         (reader, "translate", {"texts": ["a" * 50_001]}, 400),
