@@ -1,29 +1,14 @@
 """Agreement with professionals, as in Goto, Lin and Ishida (2014)."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array
 from crowdmt.evaluation.outcome import Outcome
 from crowdmt.evaluation.ratings import Groups
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """A measure is None where it is undefined, as a correlation with constant scores is."""
-
-    translations: int
-    """How many translations both the crowd and the experts scored."""
-    systems: int
-    translation_error: float | None
-    """The mean absolute error. None if the experts used another scale."""
-    sentence_correlation: float | None
-    """Pearson's r across each sentence's translations, averaged over the sentences."""
-    system_correlation: float | None
-    translation_kendall: float | None
-    """Kendall's tau-b over all translations."""
+from crowdmt.evaluation.results import Agreement
 
 
 def correlation(first: Sequence[float] | Array, second: Sequence[float] | Array) -> float | None:
@@ -33,11 +18,23 @@ def correlation(first: Sequence[float] | Array, second: Sequence[float] | Array)
 
 
 def compare(
-    outcome: Outcome, experts: Mapping[tuple[str, str], float], same_scale: bool
+    outcome: Outcome,
+    rows: Iterable[tuple[str, str, float]],
+    scale: tuple[float, float] | None = None,
 ) -> Agreement:
-    """`experts` maps a segment's id and a system to a score."""
+    """Each row is a segment's id, a system and an expert's score; several experts are averaged.
+
+    The experts are taken to have used the crowd's `scale` (by default, the range of its ratings)
+    if all their scores lie within it.
+    """
     from scipy.stats import kendalltau
 
+    given: dict[tuple[str, str], list[float]] = {}
+    for segment_id, system, score in rows:
+        given.setdefault((segment_id, system), []).append(score)
+    experts = {item: fmean(scores) for item, scores in given.items()}
+    lowest, highest = scale or outcome.scale
+    same_scale = outcome.method != "z" and all(lowest <= s <= highest for s in experts.values())
     shared = [row for row in outcome.segments if (row.segment_id, row.system) in experts]
     ours = np.array([row.score for row in shared])
     theirs = np.array([experts[row.segment_id, row.system] for row in shared])
@@ -53,7 +50,7 @@ def compare(
         translation_error=_mean(abs(ours - theirs)) if same_scale else None,
         sentence_correlation=_mean(Groups(sentences, len(ids)).correlations(ours, theirs)),
         system_correlation=correlation(
-            [row.score for row in systems], [float(np.mean(by_system[s.system])) for s in systems]
+            [row.score for row in systems], [fmean(by_system[s.system]) for s in systems]
         ),
         translation_kendall=float(kendalltau(ours, theirs).statistic) if comparable else None,
     )

@@ -111,6 +111,12 @@ class Outcome:
             for n, name in enumerate(self._sheet.raters)
         ]
 
+    @property
+    def scale(self) -> tuple[float, float]:
+        """The lowest and the highest rating."""
+        given = self._sheet.sign * self._plain.scores
+        return (float(given.min()), float(given.max())) if self.ratings else (0.0, 0.0)
+
     @cached_property
     def curves(self) -> dict[str, list[tuple[float, float]]]:
         """For each system, from the best score down, the share of its ratings at least as good."""

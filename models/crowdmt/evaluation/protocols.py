@@ -9,6 +9,7 @@ DEFAULT_METHOD = "model"
 MAX_SYSTEMS = 200
 """In one campaign. Every pair of them is compared."""
 MAX_SCORE = 1e12
+MAX_SECONDS = 1e6
 
 
 class Kind(StrEnum):

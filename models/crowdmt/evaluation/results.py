@@ -51,3 +51,19 @@ class RaterScore:
     controls_passed: int
     flags: tuple[str, ...]
     seconds: float
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """With experts. A measure is None where it is undefined, as with constant scores."""
+
+    translations: int
+    """How many translations both the crowd and the experts scored."""
+    systems: int
+    translation_error: float | None
+    """The mean absolute error. None if the experts used another scale."""
+    sentence_correlation: float | None
+    """Pearson's r across each sentence's translations, averaged over the sentences."""
+    system_correlation: float | None
+    translation_kendall: float | None
+    """Kendall's tau-b over all translations."""

@@ -40,10 +40,18 @@ class Scoreboard:
         self._columns = {name: Column(dtype) for name, dtype in COLUMNS.items()}
         self._blocked: list[str] = []
         self._live = 0
-        self._outcomes: dict[str, Outcome] = {}
+        self._outcomes: dict[tuple[str, bool], Outcome] = {}
 
     def __len__(self) -> int:
         return self._live
+
+    @property
+    def systems(self) -> list[str]:
+        """Every system that it has been given a rating of."""
+        return list(self._numbers["system"])
+
+    def knows(self, rater: str) -> bool:
+        return rater in self._numbers["rater"]
 
     def check(self, ratings: Sequence[Rating]) -> None:
         """Raise if `learn` would refuse these ratings."""
@@ -81,9 +89,9 @@ class Scoreboard:
     def outcome(self, method: str = DEFAULT_METHOD) -> Outcome:
         if method not in METHODS:
             raise InputError(f"there is no method {method!r}; there are: {', '.join(METHODS)}")
-        if method not in self._outcomes:
-            self._outcomes[method] = Outcome(self._sheet(), method)
-        return self._outcomes[method]
+        if (key := (method, self.lower_is_better)) not in self._outcomes:
+            self._outcomes[key] = Outcome(self._sheet(), method)
+        return self._outcomes[key]
 
     def _sheet(self) -> Sheet:
         """The ratings that count, numbered afresh so that every name in it has some."""

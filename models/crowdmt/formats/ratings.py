@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from crowdmt.errors import InputError
-from crowdmt.evaluation.protocols import MAX_SCORE, Kind
+from crowdmt.evaluation.protocols import MAX_SCORE, MAX_SECONDS, Kind
 from crowdmt.evaluation.results import Rating
 from crowdmt.formats.endings import FilePath
 from crowdmt.formats.options import ReadOptions
 from crowdmt.formats.table import Field, TableRow, read_table
 from crowdmt.limits import MAX_ID_CHARACTERS
-
-MAX_SECONDS = 1e6
 
 SEGMENT = Field(
     "segment_id",
@@ -70,5 +68,5 @@ def _kind(row: TableRow) -> Kind:
         return Kind(row["kind"].lower() or Kind.PLAIN)
     except ValueError:
         raise InputError(
-            f'{row.where}: kind must be empty or one of {", ".join(Kind)}, not "{row["kind"][:40]}".'
+            f'{row.where}: kind must be one of {", ".join(Kind)}, not "{row["kind"][:40]}".'
         ) from None

@@ -1,0 +1,236 @@
+"""Starting and stopping campaigns of human evaluation, and moving their ratings in and out."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from crowdmt.errors import InputError
+from crowdmt.evaluation.protocols import DEFAULT_PROTOCOL, MAX_SYSTEMS, PROTOCOLS
+from crowdmt.evaluation.results import Rating
+from crowdmt_streams.events.evaluation import (
+    CampaignCreated,
+    CampaignSwitched,
+    PageRated,
+    Qualification,
+    RatingRow,
+    Ratings,
+    SegmentRow,
+    Segments,
+    SystemStanding,
+    ratings_in,
+)
+from crowdmt_streams.events.wire import seal
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service.imports import Imported, run_import
+from crowdmt_streams.topology import EVALUATOR, TRANSLATOR, Topic
+
+if TYPE_CHECKING:
+    from crowdmt_streams.agents.campaign import Campaign
+
+MAX_SEGMENTS = 50_000
+MAX_SEGMENT_CHARACTERS = 150_000
+"""A sentence with all its translations and references must fit one record of the journal."""
+EXPORT_COLUMNS = ("segment_id", "system", "rater", "score", "kind", "seconds", "spans")
+
+
+class UnknownCampaignError(InputError):
+    pass
+
+
+@dataclass
+class Texts:
+    """Lines in step with `sources`. A segment's id is its line number, from 1."""
+
+    sources: Sequence[str]
+    outputs: Mapping[str, Sequence[str]]
+    references: Sequence[Sequence[str]] = field(default_factory=list)
+
+
+class Summary(msgspec.Struct):
+    campaign: str
+    protocol: str | None
+    status: str
+    ratings: int
+    can_stop: bool
+    systems: list[SystemStanding]
+
+
+def create(project: Project, name: str, texts: Texts | None = None, **design: Any) -> bool:
+    """Start a campaign; `design` has fields of `CampaignCreated`. False if it was there already."""
+    if texts:
+        design["protocol"] = design.get("protocol") or DEFAULT_PROTOCOL
+        design["systems"] = list(texts.outputs)
+    if protocol := PROTOCOLS.get(design.get("protocol") or ""):
+        if design.get("lower_is_better") and not protocol.is_ranking:
+            raise InputError(f"a higher score is better under the protocol {design['protocol']}")
+        design["lower_is_better"] = protocol.is_ranking
+    try:
+        created = CampaignCreated(name, **design)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    rows = _segment_rows(name, texts) if texts else []
+    [receipt] = project.append([seal(created, f"campaign/{name}")])
+    if receipt.outcome == "rejected":
+        raise InputError(f"there is a campaign {name!r} already; choose another name")
+    project.settle(Topic.CAMPAIGNS, receipt.position)
+    if not rows:
+        return receipt.outcome != "repeat"
+    # A command that was killed between its two writes is finished by running it again.
+    with reading(project, name) as campaign:
+        stored = [campaign.outputs.segment(number) for number in range(len(campaign.outputs))]
+    if stored and rows != [SegmentRow(name, s[0], s[1], list(s[2]), list(s[3])) for s in stored]:
+        raise InputError(f"there is a campaign {name!r} already; choose another name")
+    return not run_import(project, Segments, rows, name).repeat
+
+
+def _segment_rows(name: str, texts: Texts) -> list[SegmentRow]:
+    if not 1 <= len(texts.outputs) <= MAX_SYSTEMS:
+        raise InputError(f"a campaign needs the output of 1 to {MAX_SYSTEMS} systems")
+    check_sources(texts.sources)
+    references = {f"reference {n}": lines for n, lines in enumerate(texts.references, 1)}
+    for label, lines in [*texts.outputs.items(), *references.items()]:
+        if len(lines) != len(texts.sources):
+            raise InputError(
+                f"{label} has {len(lines):,} lines, but the source has {len(texts.sources):,}"
+            )
+    rows = []
+    for line, source in enumerate(texts.sources):
+        outputs = [lines[line] for lines in texts.outputs.values()]
+        answers = [lines[line] for lines in texts.references]
+        if sum(map(len, [source, *outputs, *answers])) > MAX_SEGMENT_CHARACTERS:
+            raise InputError(
+                f"line {line + 1}: the sentence and its translations are longer than the limit "
+                f"of {MAX_SEGMENT_CHARACTERS:,} characters"
+            )
+        if source.strip():
+            rows.append(SegmentRow(name, str(line + 1), source, outputs, answers))
+    return rows
+
+
+def check_sources(sources: Sequence[str]) -> None:
+    if len(sources) > MAX_SEGMENTS or not any(map(str.strip, sources)):
+        raise InputError(f"a campaign needs 1 to {MAX_SEGMENTS:,} source sentences")
+
+
+def qualification(rows: Sequence[tuple[str, str, float]], name: str) -> Qualification:
+    """A test from the rows of `formats.ratings.read_qualification`."""
+    if len({source for source, _, _ in rows}) != 1:
+        raise InputError(f"{name}: a qualification test has translations of one source sentence")
+    sources, translations, scores = zip(*rows, strict=True)
+    try:
+        fields = {"source": sources[0], "translations": translations, "scores": scores}
+        return msgspec.convert(fields, Qualification)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def translations_at(project: Project, moment: str, sources: Sequence[str]) -> list[str]:
+    """What the project's translator gave at `moment`: now, a date or time, or a position."""
+    check_sources(sources)
+    translator = project.private_copy(TRANSLATOR, position_at(project, moment)).translator
+    return list(translator.translate(sources))
+
+
+def position_at(project: Project, moment: str) -> int:
+    """The last entry by then. A date means its start, and a time with no zone is local."""
+    journal = project.journal
+    end = journal.end()
+    if moment == "now":
+        return end
+    if moment.isdecimal():
+        if not 1 <= int(moment) <= end:
+            raise InputError(f"there is no position {moment}; the journal runs from 1 to {end}")
+        return int(moment)
+    try:
+        milliseconds = datetime.fromisoformat(moment).timestamp() * 1000
+    except (ValueError, OverflowError, OSError):
+        raise InputError(
+            f"{moment!r} is not now, a date such as 2027-01-31 or 2027-01-31T18:00, or a position"
+        ) from None
+
+    def time_of(position: int) -> int:
+        return next(journal.records(after=position - 1, until=position)).time
+
+    if not (position := bisect_right(range(1, end + 1), milliseconds, key=time_of)):
+        raise InputError(f"the project did not exist yet at {moment}")
+    return position
+
+
+@contextmanager
+def reading(project: Project, name: str) -> Iterator["Campaign"]:
+    with project.reading(EVALUATOR) as evaluator:
+        found = evaluator.campaigns.get(name)
+        if found:
+            yield found
+            return
+        known = ", ".join(evaluator.campaigns) or "none"
+    raise UnknownCampaignError(f"there is no campaign {name!r}; there are: {known}")
+
+
+def design_of(project: Project, name: str) -> CampaignCreated:
+    with reading(project, name) as campaign:
+        return campaign.design
+
+
+def listing(project: Project) -> list[Summary]:
+    """Every campaign with its latest scores. It fits nothing, so a dashboard may poll it."""
+    if not project.journal.last(Topic.SCORES):
+        return []
+    with project.reading(EVALUATOR) as evaluator:
+        return [
+            Summary(
+                name, each.design.protocol, last.status, last.ratings, last.can_stop, last.systems
+            )
+            for name, each in evaluator.campaigns.items()
+            if (last := each.progress.latest)
+        ]
+
+
+def switch(project: Project, name: str, opened: bool) -> None:
+    """Close a campaign's jobs, or offer them again, even if its ranking is settled."""
+    with reading(project, name) as campaign:
+        if not len(campaign.outputs):
+            raise InputError(f"{name} has no sentences to show raters, so no jobs")
+    project.perform(CampaignSwitched(name, opened))
+
+
+def import_ratings(project: Project, name: str, ratings: Iterable[Rating], file: str) -> Imported:
+    with reading(project, name) as campaign:
+        systems = set(campaign.board.systems)
+        protocol = PROTOCOLS.get(campaign.design.protocol or "")
+
+    def checked(rating: Rating) -> RatingRow:
+        systems.add(rating.system)
+        if len(systems) > MAX_SYSTEMS:
+            raise InputError(f"{file}: a campaign can compare at most {MAX_SYSTEMS} systems")
+        if protocol and not protocol.lowest <= rating.score <= (protocol.highest or MAX_SYSTEMS):
+            raise InputError(
+                f"{file}: {rating.rater}'s score of {rating.score:g} on segment "
+                f"{rating.segment_id} is off the scale of {name}. A campaign created with no "
+                "protocol takes any scale."
+            )
+        return RatingRow(name, *rating)
+
+    return run_import(project, Ratings, map(checked, ratings), file)
+
+
+def export(project: Project, name: str) -> list[dict[str, object]]:
+    """Every rating that stands, controls included, as rows of `EXPORT_COLUMNS`."""
+    design_of(project, name)
+    standing: dict[int, list[dict[str, object]]] = {}
+    for entry in project.journal.read([Topic.RATINGS]):
+        if entry.undoes:
+            standing.pop(entry.undoes.position, None)
+            continue
+        rows = [msgspec.structs.asdict(row) for row in ratings_in(entry.event)]
+        if isinstance(entry.event, PageRated):
+            marked = [given.spans for given in entry.event.judgements for _ in given.systems]
+            for row, spans in zip(rows, marked, strict=True):
+                row["spans"] = " ".join(f"{s.start}-{s.end}:{s.severity}" for s in spans)
+        standing[entry.position] = [row for row in rows if row["campaign"] == name]
+    return [row for rows in standing.values() for row in rows]
