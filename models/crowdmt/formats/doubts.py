@@ -130,9 +130,11 @@ class _Lengths:
         misfit, by_chance = _variance(ratios), _variance(sources) + _variance(targets)
         if misfit <= by_chance / 2:
             return False
+        # Fewer pairs can fit a shift better by luck.
+        clearly = 2 if len(ratios) == _WINDOW else 3
         return any(
             _variance(list(map(sub, sources[max(shift, 0) :], targets[max(-shift, 0) :])))
-            < min(misfit, by_chance) / 3
+            < min(misfit, by_chance) / clearly
             for shift in _SHIFTS
         )
 

@@ -101,18 +101,18 @@ def entries(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Entry
     start, size, obsolete = 1, 0, False
     for number, line in enumerate(read_ended_lines(stream, encoding, name, MAX_ROW_CHARACTERS), 1):
         text = line.strip()
-        was_obsolete, obsolete = obsolete, text.startswith("#~") if text else obsolete
-        if obsolete:
-            text = "" if text.startswith("#~|") else text[2:].lstrip()
+        if struck_out := text.startswith("#~") and not text.startswith("#~|"):
+            text = text[2:].lstrip()
         ended = keywords and keywords[-1].startswith("msgstr")
         if ended and text.startswith(("#", "msgctxt", "msgid")):
-            yield _parsed(start, block, keywords, was_obsolete, collector, name)
+            yield _parsed(start, block, keywords, obsolete, collector, name)
             start, size, block, keywords = number, 0, [], []
         if text and not text.startswith("#"):
             statement = _STATEMENT.fullmatch(text)
             if not statement or not (keywords or statement[1]):
                 raise InputError(f"{name}, line {number}: not valid PO: {_fault(text)}.")
             keywords += filter(None, [statement[1]])
+            obsolete = struck_out
         block.append(line)
         if (size := size + len(line)) > MAX_ROW_CHARACTERS:
             raise InputError(
