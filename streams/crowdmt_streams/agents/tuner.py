@@ -16,7 +16,7 @@ from crowdmt_streams.events.tuning import (
     TuningRequested,
     Use,
 )
-from crowdmt_streams.topology import TRANSLATOR, Topic
+from crowdmt_streams.topology import AGGREGATOR, TRANSLATOR, Topic
 
 GROWTH = 1.5
 """A checkpoint falls due when the learned pairs, or a held set, have changed by this factor."""
@@ -107,7 +107,8 @@ class Tuner(Agent):
 
         books = self._books
         translator = self.consult(TRANSLATOR).translator
-        checkpoint = Checkpoint(len(translator), answers=books.check_due)
+        spent = self.consult(AGGREGATOR).books.ledger.spent
+        checkpoint = Checkpoint(len(translator), spent, answers=books.check_due)
         if books.trial_due:
             dev = list(self.held("dev").values())
             checkpoint.trial = try_new_weights(translator, dev, seed=books.check_due)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from crowdmt.formats.terms import read_terms, write_terms
+from crowdmt.formats.files import read_terms, write_terms
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import (
     INPUT_FILE,
@@ -66,7 +66,7 @@ def list_terms(as_json: bool) -> None:
 @json_option
 @reading_options
 def import_terms(file: Path, as_json: bool, reading: Reading) -> None:
-    """Add the terms in a table with source and target columns.
+    """Add the terms in a TBX file, or a table with source and target columns.
 
     A term whose target is the same as its source is not translated.
     """
@@ -79,5 +79,7 @@ def import_terms(file: Path, as_json: bool, reading: Reading) -> None:
 @commands.command()
 @click.argument("out", type=OUTPUT_FILE)
 def export(out: Path) -> None:
-    """Write the glossary as a table that `glossary import` reads."""
-    say(f"Wrote {write_terms(out, glossary.terms(open_project())):,} terms to {out}.")
+    """Write the glossary in the format that OUT's ending says."""
+    project = open_project()
+    languages = (project.created.source_language, project.created.target_language)
+    say(f"Wrote {write_terms(out, glossary.terms(project), languages):,} terms to {out}.")

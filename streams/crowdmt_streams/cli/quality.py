@@ -176,14 +176,14 @@ def quality(as_json: bool) -> None:
     if as_json:
         print_json(points)
     elif points:
-        columns = ["pairs", "weights", "test_sentences", "left_out", "BLEU", "chrF"]
+        columns = ["pairs", "spent", "weights", "test_sentences", "left_out", "BLEU", "chrF"]
         print_table([dict.fromkeys(columns) | _cells(point) for point in points], columns)
     else:
         say("No checkpoints yet: they need learned pairs, and `crowdmt hold test FILE`.")
 
 
 def _cells(point: tuning.Point) -> dict[str, object]:
-    cells: dict[str, object] = {"pairs": point.pairs}
+    cells: dict[str, object] = {"pairs": point.pairs, "spent": float(point.spent)}
     if point.trial:
         cells["weights"] = "new" if point.trial.kept else "unchanged"
     if found := point.quality:

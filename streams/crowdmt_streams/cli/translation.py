@@ -5,10 +5,13 @@ from pathlib import Path
 import click
 
 from crowdmt.formats.files import read_pairs
-from crowdmt.formats.lines import read_aligned, read_lines
+from crowdmt.formats.lines import read_aligned, read_lines, write_aligned
+from crowdmt.formats.options import ReadOptions
+from crowdmt.formats.storage import write_bytes
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import (
     INPUT_FILE,
+    OUTPUT_FILE,
     Reading,
     encoding_option,
     reading_options,
@@ -54,13 +57,31 @@ def learn(
 
 @cli.command()
 @click.argument("file", type=INPUT_FILE, required=False)
+@click.option("-o", "--output", type=OUTPUT_FILE, help="Write to this file.")
 @encoding_option
-def translate(file: Path | None, encoding: str) -> None:
-    """Translate FILE, or standard input: one line out for each line in."""
+def translate(file: Path | None, output: Path | None, encoding: str) -> None:
+    """Translate FILE, or standard input: one line out for each line in.
+
+    An HTML, XLIFF or PO file keeps its markup, and any translations that it has already.
+    """
+    from crowdmt.formats.documents import is_document
+
     project = open_project()
+    if file and is_document(file):
+        languages = (project.created.source_language, project.created.target_language)
+        data = translation.translate_document(project, file, ReadOptions(encoding, *languages))
+        if output:
+            write_bytes(output, data)
+        else:
+            click.echo(data, nl=False)
+        return
     lines = read_lines(file or standard_input(), encoding, name=None if file else "standard input")
-    for batch in ready_batches(lines):
-        print_lines(translation.translate(project, batch))
+    batches = (translation.translate(project, batch) for batch in ready_batches(lines))
+    if output:
+        write_aligned([output], ([line] for batch in batches for line in batch))
+    else:
+        for batch in batches:
+            print_lines(batch)
 
 
 @cli.command()

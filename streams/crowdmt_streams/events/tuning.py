@@ -74,6 +74,8 @@ class Checkpoint(Decision, tag="checkpoint"):
     TOPIC = Topic.WEIGHTS
 
     pairs: int
+    spent: int
+    """What the crowd had earned by then, in millionths of the currency."""
     trial: Trial | None = None
     weights: dict[str, float] | None = None
     """The new weights, if the trial kept them."""

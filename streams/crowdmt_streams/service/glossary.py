@@ -30,14 +30,17 @@ def remove(project: Project, source: str) -> int:
     return project.perform(TermRemoved(source)).position
 
 
-def import_terms(project: Project, rows: Iterable[Term], name: str) -> Imported:
+def import_terms(project: Project, rows: Iterable[tuple[str, str | None]], name: str) -> Imported:
     return run_import(project, Terms, (TermRow(*_checked(*row)) for row in rows), name)
 
 
 def _checked(source: str, target: str | None) -> Term:
     check_text(source)
     check_text(target or "")
-    return check_term(source, target)
+    try:
+        return check_term(source, target)
+    except InputError as error:
+        raise InputError(f"{error}, unlike that of {source[:60]!r}") from None
 
 
 def broken_by(project: Project, source: str, target: str) -> list[Term]:

@@ -2,9 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
 
 from crowdmt.errors import InputError
 from crowdmt.formats.lines import NOT_TEXT
+from crowdmt.formats.options import ReadOptions
 from crowdmt.limits import MAX_TEXT_CHARACTERS
 from crowdmt_streams.events.translation import PairRow, Pairs, PostEdit, TargetText
 from crowdmt_streams.runtime.project import Project
@@ -69,6 +72,20 @@ def check_request(texts: Sequence[str]) -> None:
 def translate(project: Project, lines: Sequence[str]) -> list[str]:
     """Translate users' text, which is stored only if the project asks for that."""
     return translate_privately(project, lines)
+
+
+def translate_html(project: Project, pages: Sequence[str]) -> list[str]:
+    """Pages or fragments, with their markup kept."""
+    from crowdmt.formats import documents
+
+    return documents.translate_html(pages, partial(translate, project))
+
+
+def translate_document(project: Project, file: Path, options: ReadOptions) -> bytes:
+    """An HTML, XLIFF or PO file, with machine output wherever it had no translation."""
+    from crowdmt.formats import documents
+
+    return documents.read_document(file, options).translated(partial(translate, project))
 
 
 def translate_privately(project: Project, lines: Sequence[str]) -> list[str]:

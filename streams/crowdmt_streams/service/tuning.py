@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
 
 from crowdmt.errors import InputError
+from crowdmt.pay.money import to_decimal
 from crowdmt_streams.events.tuning import (
     Checkpoint,
     HeldPairs,
@@ -49,6 +51,7 @@ class Point:
     position: int
     time: int
     pairs: int
+    spent: Decimal
     trial: Trial | None
     quality: Quality | None
 
@@ -127,6 +130,15 @@ def curve(project: Project) -> list[Point]:
     position = journal.last(Topic.WEIGHTS)
     while record := journal.at(position):
         if isinstance(event := journal.entry(record).event, Checkpoint):
-            points.append(Point(position, record.time, event.pairs, event.trial, event.quality))
+            points.append(
+                Point(
+                    position,
+                    record.time,
+                    event.pairs,
+                    to_decimal(event.spent),
+                    event.trial,
+                    event.quality,
+                )
+            )
         position = journal.last(Topic.WEIGHTS, position - 1)
     return points[::-1]

@@ -3,7 +3,6 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from crowdmt.mt import glossary as library
 from crowdmt_streams.events.tuning import Use
 from crowdmt_streams.service import glossary, tuning
 from crowdmt_streams.web.opening import PREFIX, AdminProject, ReadProject
@@ -61,7 +60,7 @@ def remove_term(opened: AdminProject, source: str) -> Written:
 @router.post("/glossary/import")
 def import_terms(opened: AdminProject, body: Terms) -> Import:
     """Add many entries, all or none."""
-    rows = (library.Term(term.source, term.target) for term in body.terms)
+    rows = ((term.source, term.target) for term in body.terms)
     imported = glossary.import_terms(opened, rows, body.name)
     return Import(**imported._asdict(), position=imported.id)
 

@@ -122,7 +122,8 @@ def _project_for(runtime: Runtime, key: Key, query: Query) -> Project:
 def _translated(project: Project, query: Query) -> dict[str, list[Any]]:
     """Each field of the response, with an item for each text."""
     texts, count = query.texts, query.alternatives
-    lists: dict[str, list[Any]] = {"translatedText": translation.translate(project, texts)}
+    method = translation.translate_html if query.format == "html" else translation.translate
+    lists: dict[str, list[Any]] = {"translatedText": method(project, texts)}
     if count:
         lists["alternatives"] = [
             [each.text for each in assistance.alternatives(project, text, count + 1)[1:]]

@@ -56,7 +56,7 @@ def test_the_glossary_round_trips_and_an_edit_that_breaks_it_is_told(crowdmt, pr
     crowdmt("glossary", "import", tmp_path / "out.csv")
     assert crowdmt.json("glossary", "list") == listed
     long = write_lines(tmp_path / "long.csv", ["source,target", "a,b", "a " * 40 + ",b"])
-    assert "long.csv, line 3" in crowdmt.error("glossary", "import", long)
+    assert "32 words" in crowdmt.error("glossary", "import", long)
 
 
 def test_an_editor_gets_alternatives_matches_and_completions(crowdmt, project):
@@ -89,6 +89,17 @@ def test_several_references_score_as_in_sacrebleu_and_so_when_held(
     assert sources[0] in crowdmt("held", "test")
     assert "BLEU on these 50 pairs" in crowdmt.run("tune", *files).stderr
     assert "too few dev pairs" in crowdmt.error("tune")
+
+
+def test_documents_and_lines_are_translated_into_files(crowdmt, project, tmp_path):
+    translation.edit(project, "Hola", "Hello")
+    page = write_lines(tmp_path / "page.html", ["<h1>Hola</h1>"])
+    assert crowdmt("translate", page) == "<h1>Hello</h1>\n"
+    messages = write_lines(tmp_path / "messages.po", ['msgid "Hola"', 'msgstr ""'])
+    crowdmt("translate", messages, "-o", messages)
+    assert 'msgstr "Hello"' in messages.read_text()
+    crowdmt("translate", "-o", tmp_path / "out.txt", input="Hola\n\nHola\n")
+    assert (tmp_path / "out.txt").read_text() == "Hello\n\nHello\n"
 
 
 def test_a_line_of_five_thousand_words_is_translated_and_learned(crowdmt, project):

@@ -19,7 +19,7 @@ UNSEEN = "Mi hijo tiene tos y fiebre."
 @pytest.fixture
 def client(runtime, project, clinic):
     translation.learn(project, [PairRow(*pair) for pair in clinic.pool], "pool")
-    app = create_app(runtime, {})
+    app = create_app(runtime)
 
     def client(role=None, project=None):
         http = TestClient(app)
@@ -122,7 +122,7 @@ def test_a_read_fetches_the_write_that_it_waits_for(client, project, monkeypatch
 
 
 def test_openapi_describes_the_results(runtime):
-    schemas = create_app(runtime, {}).openapi()["components"]["schemas"]
+    schemas = create_app(runtime).openapi()["components"]["schemas"]
     assert "confidence" in schemas["Word"]["properties"]
     assert "bleu_interval" in schemas["Quality"]["properties"]
 
@@ -161,6 +161,15 @@ def test_the_source_is_detected_and_alternatives_are_listed(client, runtime):
     assert len({one["translatedText"], *one["alternatives"]}) == 3
     assert post(http, "/translate", **form | {"q": [UNSEEN]}) == {k: [v] for k, v in one.items()}
     assert http.post("/translate", data=form | {"format": "pdf"}).status_code == 400
+
+
+def test_html_keeps_its_markup(client, project):
+    translation.edit(project, "Tengo tos.", "I have a cough & more.")
+    page = '<p class="tos">Tengo tos.</p><script>tos()</script>'
+    assert post(client("reader"), "/translate", q=page, format="html", alternatives=1) == {
+        "translatedText": '<p class="tos">I have a cough &amp; more.</p><script>tos()</script>',
+        "alternatives": [],
+    }
 
 
 def test_the_python_client_detects_and_translates(crowdmt, runtime, project):
