@@ -1,7 +1,6 @@
 """The scores of a fixed set of ratings. Each part is worked out when it is first asked for."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,24 +8,10 @@ from crowdmt.arrays.columns import Array
 from crowdmt.evaluation import baselines, model
 from crowdmt.evaluation.ranking import Ranking, rank
 from crowdmt.evaluation.raters import Trust, assess
-from crowdmt.evaluation.ratings import Estimate, Groups, Ratings
+from crowdmt.evaluation.ratings import Estimate, Groups, Sheet
 from crowdmt.evaluation.results import RaterScore, SegmentScore, SystemScore
 
 CURVE_POINTS = 21
-
-
-class Sheet(NamedTuple):
-    """Ratings by kind, with the names that their numbers stand for."""
-
-    plain: Ratings
-    degraded: Ratings
-    repeats: Ratings
-    seconds: Array
-    segment_ids: list[str]
-    systems: list[str]
-    raters: list[str]
-    sign: int
-    """-1 where scores were negated, because a lower one is better."""
 
 
 class Outcome:

@@ -1,18 +1,21 @@
 """Which translations to have rated next."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array
-from crowdmt.evaluation.outcome import Outcome
+
+if TYPE_CHECKING:
+    from crowdmt.evaluation.outcome import Outcome
 
 OVERLAP_EVERY = 5
 """One segment in so many gets its second rating early, so that raters can be compared."""
 REPLAN_GROWTH, REPLAN_PAGES = 1.1, 10
 
 
-def contested(outcome: Outcome, systems: Sequence[str]) -> list[str]:
+def contested(outcome: "Outcome", systems: Sequence[str]) -> list[str]:
     """Those of `systems` whose place is still open; none once the ranking is settled."""
     rated = {row.system for row in outcome.systems}
     if not rated >= set(systems) or len(systems) < 2:

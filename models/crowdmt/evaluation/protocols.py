@@ -35,6 +35,11 @@ class Protocol(NamedTuple):
     def is_ranking(self) -> bool:
         return self.highest is None
 
+    def allows(self, score: float) -> bool:
+        # Ranks leave half a place at each end for a control.
+        lowest, highest = (self.lowest, self.highest) if self.highest else (0.5, MAX_SYSTEMS + 0.5)
+        return lowest <= score <= highest
+
 
 # Adequacy and fluency follow Goto, Lin and Ishida, "Crowdsourcing for Evaluating Machine
 # Translation Quality" (2014); ESA follows Kocmi, Zouhar et al., "Error Span Annotation" (2024).

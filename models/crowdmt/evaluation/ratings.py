@@ -69,6 +69,20 @@ class Ratings(NamedTuple):
         )
 
 
+class Sheet(NamedTuple):
+    """Ratings by kind, with the names that their numbers stand for."""
+
+    plain: Ratings
+    degraded: Ratings
+    repeats: Ratings
+    seconds: Array
+    segment_ids: list[str]
+    systems: list[str]
+    raters: list[str]
+    sign: int
+    """-1 where scores were negated, because a lower one is better."""
+
+
 class Estimate(NamedTuple):
     """What a method makes of the ratings. An item is one system's translation of one segment."""
 

@@ -1,17 +1,19 @@
 """One campaign's ratings, and the scores that follow from them."""
 
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column
 from crowdmt.errors import InputError
-from crowdmt.evaluation.outcome import Outcome, Sheet
 from crowdmt.evaluation.protocols import DEFAULT_METHOD, MAX_SCORE, MAX_SYSTEMS, METHODS, Kind
-from crowdmt.evaluation.ratings import Groups, Ratings
+from crowdmt.evaluation.ratings import Groups, Ratings, Sheet
 from crowdmt.evaluation.results import Rating
 from crowdmt.state import State
+
+if TYPE_CHECKING:
+    from crowdmt.evaluation.outcome import Outcome
 
 KINDS = {kind: number for number, kind in enumerate(Kind)}
 NAMED = ("segment", "system", "rater")
@@ -76,17 +78,29 @@ class Scoreboard:
         return range(first, first + len(ratings))
 
     def forget(self, numbers: Iterable[int]) -> None:
-        rows, live = np.unique(np.fromiter(numbers, np.int64)), self._columns["live"].view
-        self._live -= int(live[rows].sum())
-        live[rows] = False
+        self.set_standing(numbers, False)
+
+    def set_standing(self, numbers: Iterable[int], stands: bool) -> None:
+        """Take ratings out, or put them back."""
+        rows, live = np.unique(np.fromiter(numbers, np.int64)), self.standing
+        self._live += stands * len(rows) - int(live[rows].sum())
+        live[rows] = stands
         self._outcomes = {}
+
+    @property
+    def standing(self) -> Array:
+        """For each rating ever learned, whether it has not been taken out."""
+        return self._columns["live"].view
 
     def set_blocked(self, rater: str, blocked: bool) -> None:
         """A blocked rater's ratings are kept, and count for nothing."""
         self._blocked = sorted({*self._blocked, rater} if blocked else {*self._blocked} - {rater})
         self._outcomes = {}
 
-    def outcome(self, method: str = DEFAULT_METHOD) -> Outcome:
+    def outcome(self, method: str = DEFAULT_METHOD) -> "Outcome":
+        # scipy is slow to import, and most commands that wake the evaluator fit nothing.
+        from crowdmt.evaluation.outcome import Outcome
+
         if method not in METHODS:
             raise InputError(f"there is no method {method!r}; there are: {', '.join(METHODS)}")
         if (key := (method, self.lower_is_better)) not in self._outcomes:

@@ -26,6 +26,7 @@ from crowdmt_streams.events.evaluation import (
     Segments,
     Status,
     SystemStanding,
+    ratings_in,
 )
 from crowdmt_streams.events.jobs import Job, Jobs, Verdict
 from crowdmt_streams.events.wire import pack
@@ -66,6 +67,7 @@ class Campaign:
         self.board = Scoreboard()
         self.outputs = Outputs()
         self._positions = Column(np.int64)
+        self._grants = Column(np.int64)
         self._done = Column(np.bool_)
 
     @property
@@ -90,18 +92,31 @@ class Campaign:
         self.progress.overruled |= opened and self.progress.status == "settled"
         self.progress.closed = not opened
 
-    def learn(self, position: int, rows: list[RatingRow]) -> None:
+    def learn(self, position: int, rows: list[RatingRow], grant: int | None = None) -> None:
         systems = list(dict.fromkeys([*self.board.systems, *(row.system for row in rows)]))
         allowed = set(systems[:MAX_SYSTEMS])
         kept = [Rating(*msgspec.structs.astuple(row)[1:]) for row in rows if row.system in allowed]
         self.progress.refused += len(rows) - len(kept)
         self.board.learn(kept)
         self._positions.extend(np.full(len(kept), position))
+        self._grants.extend(np.full(len(kept), grant or 0))
 
     def forget(self, position: int) -> None:
         self.board.forget(np.flatnonzero(self._positions.view == position))
 
+    def review(self, grants: list[int], approved: bool) -> bool:
+        """Rejected pages leave the scores. Says whether any of the grants was this campaign's."""
+        numbers = np.flatnonzero(np.isin(self._grants.view, grants))
+        if len(numbers):
+            self.board.set_standing(numbers, approved)
+        return bool(len(numbers))
+
+    def standing_positions(self) -> set[int]:
+        """Of the entries whose ratings were neither undone nor rejected."""
+        return set(self._positions.view[self.board.standing].tolist())
+
     def finish_page(self, position: int, page: PageRated) -> None:
+        self.learn(position, ratings_in(page), page.grant)
         self.progress.pages += not self._done.view[page.job]
         self._done.view[page.job] = True
         system = self.design.systems.index(page.judgements[0].systems[0])
@@ -210,6 +225,7 @@ class Campaign:
             "board": self.board.state(),
             "outputs": self.outputs.state(),
             "positions": self._positions.state(),
+            "grants": self._grants.state(),
             "done": self._done.state(),
         }
 
@@ -221,5 +237,6 @@ class Campaign:
         campaign.board = Scoreboard.from_state(state["board"])
         campaign.outputs = Outputs.from_state(state["outputs"])
         campaign._positions = Column.from_state(state["positions"])
+        campaign._grants = Column.from_state(state["grants"])
         campaign._done = Column.from_state(state["done"])
         return campaign

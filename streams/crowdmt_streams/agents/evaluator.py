@@ -8,7 +8,7 @@ from crowdmt.state import State
 from crowdmt_streams.agents.base import Agent
 from crowdmt_streams.agents.campaign import Campaign
 from crowdmt_streams.events.base import Decision, Entry
-from crowdmt_streams.events.crowd import Ruling
+from crowdmt_streams.events.crowd import Review, Ruling
 from crowdmt_streams.events.evaluation import (
     CampaignCreated,
     CampaignSwitched,
@@ -50,12 +50,15 @@ class Evaluator(Agent):
                 self._touch(name, entry).finish_test(test)
             case PageRated(campaign=name) as page:
                 self._touch(name, entry).finish_page(entry.position, page)
-                self.campaigns[name].learn(entry.position, ratings_in(page))
             case Undone() if entry.undoes:
                 for name in dict.fromkeys(row.campaign for row in ratings_in(entry.undoes.event)):
                     self._touch(name, entry).forget(entry.undoes.position)
             case Ruling(worker=rater, action="block" | "unblock" as action):
                 self._set_blocked(rater, action == "block", entry)
+            case Review(grants=grants, rejection=rejection) if grants:
+                for name, campaign in self.campaigns.items():
+                    if campaign.review(grants, approved=rejection is None):
+                        self._touch(name, entry)
             case Jobs(opened=jobs, verdicts=verdicts) as decision if jobs or verdicts:
                 self.campaigns[(jobs or verdicts)[0].queue].follow_jobs(decision)
             case Scores(campaign=name, answers=answered) as scores:

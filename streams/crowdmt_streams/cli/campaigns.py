@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 import msgspec
-from crowdmt.pay.money import parse
 
 from crowdmt.errors import InputError
 from crowdmt.evaluation.protocols import DEFAULT_METHOD, DEFAULT_PROTOCOL, METHODS, PROTOCOLS
@@ -15,6 +14,7 @@ from crowdmt.formats.options import ReadOptions
 from crowdmt.formats.ratings import read_expert_scores, read_qualification, read_ratings
 from crowdmt.formats.storage import replacing
 from crowdmt.formats.table import write_table
+from crowdmt.pay.money import parse
 from crowdmt_streams.cli.app import cli, open_project, open_runtime
 from crowdmt_streams.cli.files import (
     INPUT_FILE,

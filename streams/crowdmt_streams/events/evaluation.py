@@ -48,9 +48,7 @@ class CampaignCreated(Event, tag="campaign-created"):
     protocol: Name | None = None
     """None for ratings that were collected elsewhere, on any scale."""
     lower_is_better: bool = False
-    systems: Annotated[list[Name], msgspec.Meta(max_length=MAX_SYSTEMS)] = msgspec.field(
-        default_factory=list
-    )
+    systems: Annotated[list[Name], msgspec.Meta(max_length=MAX_SYSTEMS)] = []
     pay: Count = 0
     """For each translation rated, in millionths of the project's currency."""
     rounds: Annotated[int, msgspec.Meta(ge=1, le=MAX_ROUNDS)] = 3
@@ -59,9 +57,7 @@ class CampaignCreated(Event, tag="campaign-created"):
     adaptive: bool = True
     """Whether settled systems leave the pages, and the campaign stops once all are settled."""
     qualification: Qualification | None = None
-    questions: Annotated[list[Text], msgspec.Meta(max_length=20)] = msgspec.field(
-        default_factory=list
-    )
+    questions: Annotated[list[Text], msgspec.Meta(max_length=20)] = []
 
     def __post_init__(self) -> None:
         if self.protocol not in PROTOCOLS and (self.protocol or self.systems):
@@ -149,7 +145,7 @@ class Judgement(msgspec.Struct, omit_defaults=True):
 
 
 class PageRated(JobAnswer, tag="page-rated"):
-    UNDOABLE = True
+    """A rater's answer to a job. The lead takes it back by rejecting its grant."""
 
     campaign: Name
     rater: Name

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 MAX_SEGMENTS = 50_000
 MAX_SEGMENT_CHARACTERS = 150_000
 """A sentence with all its translations and references must fit one record of the journal."""
-EXPORT_COLUMNS = ("segment_id", "system", "rater", "score", "kind", "seconds", "spans")
+EXPORT_COLUMNS = ("segment_id", "system", "rater", "score", "kind", "seconds", "spans", "grant")
 
 
 class UnknownCampaignError(InputError):
@@ -69,6 +69,8 @@ def create(project: Project, name: str, texts: Texts | None = None, **design: An
         if design.get("lower_is_better") and not protocol.is_ranking:
             raise InputError(f"a higher score is better under the protocol {design['protocol']}")
         design["lower_is_better"] = protocol.is_ranking
+        if (test := design.get("qualification")) and not all(map(protocol.allows, test.scores)):
+            raise InputError(f"the test's scores must be on the scale of {design['protocol']}")
     try:
         created = CampaignCreated(name, **design)
     except ValueError as error:
@@ -208,7 +210,7 @@ def import_ratings(project: Project, name: str, ratings: Iterable[Rating], file:
         systems.add(rating.system)
         if len(systems) > MAX_SYSTEMS:
             raise InputError(f"{file}: a campaign can compare at most {MAX_SYSTEMS} systems")
-        if protocol and not protocol.lowest <= rating.score <= (protocol.highest or MAX_SYSTEMS):
+        if protocol and not protocol.allows(rating.score):
             raise InputError(
                 f"{file}: {rating.rater}'s score of {rating.score:g} on segment "
                 f"{rating.segment_id} is off the scale of {name}. A campaign created with no "
@@ -220,17 +222,18 @@ def import_ratings(project: Project, name: str, ratings: Iterable[Rating], file:
 
 
 def export(project: Project, name: str) -> list[dict[str, object]]:
-    """Every rating that stands, controls included, as rows of `EXPORT_COLUMNS`."""
-    design_of(project, name)
-    standing: dict[int, list[dict[str, object]]] = {}
+    """Every rating that was neither undone nor rejected, controls too, as `EXPORT_COLUMNS`."""
+    with reading(project, name) as campaign:
+        standing = campaign.standing_positions()
+    exported: list[dict[str, object]] = []
     for entry in project.journal.read([Topic.RATINGS]):
-        if entry.undoes:
-            standing.pop(entry.undoes.position, None)
+        if entry.position not in standing:
             continue
         rows = [msgspec.structs.asdict(row) for row in ratings_in(entry.event)]
         if isinstance(entry.event, PageRated):
             marked = [given.spans for given in entry.event.judgements for _ in given.systems]
             for row, spans in zip(rows, marked, strict=True):
                 row["spans"] = " ".join(f"{s.start}-{s.end}:{s.severity}" for s in spans)
-        standing[entry.position] = [row for row in rows if row["campaign"] == name]
-    return [row for rows in standing.values() for row in rows]
+                row["grant"] = entry.event.grant
+        exported += rows
+    return exported

@@ -1,4 +1,5 @@
 import re
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -71,6 +72,7 @@ def test_outside_ratings_past_the_limit_of_systems_are_counted_and_do_no_harm(pr
 
 def test_the_translator_can_be_taken_from_an_earlier_point(project):
     before, then = str(project.journal.end()), datetime.now(UTC).isoformat()
+    time.sleep(0.002)  # The journal counts whole milliseconds.
     translation.edit(project, "buenos días", "good morning")
     outputs = [
         campaigns.translations_at(project, at, ["buenos días"]) for at in (before, then, "now")

@@ -7,7 +7,7 @@ import pytest
 
 from crowdmt.errors import InputError
 from crowdmt.evaluation.protocols import PROTOCOLS
-from crowdmt_streams.events.crowd import Ruling
+from crowdmt_streams.events.crowd import Review, Ruling
 from crowdmt_streams.events.evaluation import Qualification, Span
 from crowdmt_streams.runtime.snapshots import differences
 from crowdmt_streams.service import (
@@ -160,6 +160,21 @@ def test_a_blocked_rater_leaves_the_scores(project, texts):
     assert campaigns.listing(project)[0].ratings == 3
     project.perform(Ruling("a", "unblock"))
     assert campaigns.listing(project)[0].ratings == 6
+
+
+def test_a_rejected_page_leaves_the_scores_until_it_is_approved(project, texts):
+    campaigns.create(project, "c", texts, control_share=0)
+    first, second = (rate(project, texts, "a").grant for _ in range(2))
+    project.perform(Review([], [first], "Rated at random."))
+    assert campaigns.listing(project)[0].ratings == 3
+    assert {row["grant"] for row in campaigns.export(project, "c")} == {second}
+    project.perform(Review([], [first], None))
+    assert campaigns.listing(project)[0].ratings == 6
+
+
+def test_a_test_on_another_scale_is_refused(project, texts):
+    with pytest.raises(InputError, match="scale of good-bad"):
+        campaigns.create(project, "c", texts, protocol="good-bad", qualification=TEST)
 
 
 def test_questionnaire_answers_stay_out_of_the_journal_and_can_be_erased(runtime, project, texts):
