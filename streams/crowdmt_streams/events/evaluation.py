@@ -63,9 +63,6 @@ class CampaignCreated(Event, tag="campaign-created"):
         if self.protocol not in PROTOCOLS and (self.protocol or self.systems):
             raise ValueError(f"protocol must be one of {', '.join(PROTOCOLS)}")
 
-    def reference(self) -> str:
-        return f"campaign:{self.campaign}"
-
 
 class SegmentRow(Row):
     campaign: Name

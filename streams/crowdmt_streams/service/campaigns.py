@@ -195,6 +195,7 @@ def listing(project: Project) -> list[Summary]:
 
 def switch(project: Project, name: str, opened: bool) -> None:
     """Close a campaign's jobs, or offer them again, even if its ranking is settled."""
+    project.sync()
     with reading(project, name) as campaign:
         if not len(campaign.outputs):
             raise InputError(f"{name} has no sentences to show raters, so no jobs")
@@ -202,6 +203,7 @@ def switch(project: Project, name: str, opened: bool) -> None:
 
 
 def import_ratings(project: Project, name: str, ratings: Iterable[Rating], file: str) -> Imported:
+    project.sync()
     with reading(project, name) as campaign:
         systems = set(campaign.board.systems)
         protocol = PROTOCOLS.get(campaign.design.protocol or "")
