@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from decimal import Decimal
 
 import pytest
 
@@ -7,11 +8,20 @@ from crowdmt.errors import InputError
 from crowdmt.mt.features import DEFAULT_WEIGHTS
 from crowdmt.mt.translator import Translator
 from crowdmt_streams.agents.tuner import GROWTH
-from crowdmt_streams.events.crowd import HeldOutPick, HeldOutPicks
+from crowdmt_streams.events.crowd import HeldOutPick, HeldOutPicks, Submission
 from crowdmt_streams.events.translation import PairRow
 from crowdmt_streams.events.tuning import WeightsSet
 from crowdmt_streams.runtime.sequencer import chain
-from crowdmt_streams.service import export, history, projects, scoring, translation, tuning
+from crowdmt_streams.service import (
+    export,
+    history,
+    money,
+    projects,
+    scoring,
+    settings,
+    translation,
+    tuning,
+)
 from crowdmt_streams.topology import TRANSLATOR
 
 BAD_WEIGHTS = {name: -weight for name, weight in DEFAULT_WEIGHTS.items()}
@@ -40,6 +50,16 @@ def test_quality_is_recorded_as_the_project_grows(project, clinic):
     assert {pair.source for pair in export.best_pairs(project)}.isdisjoint(dict(clinic.test))
     assert scoring.evaluate_held(project).in_training_data == 0
     assert not any(projects.verify(project).values())
+
+
+def test_each_point_has_the_money_spent_by_then(project, clinic):
+    tuning.hold(project, "test", clinic.test[:5], "test")
+    learn(project, clinic.seed)
+    settings.change(project, budget="10")
+    project.perform(Submission("hola", "w1", "hello"))
+    money.bonus(project, "w1", "1.25", "careful work")
+    learn(project, clinic.pool[:30])
+    assert [point.spent for point in tuning.curve(project)] == [0, Decimal("1.25")]
 
 
 def test_test_pairs_that_were_learned_are_left_out(project, clinic):
