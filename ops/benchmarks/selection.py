@@ -16,6 +16,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from crowdmt.arrays.columns import Ragged
 from crowdmt.selection.names import STRATEGIES
 from crowdmt.selection.pool import Pool
 
@@ -41,7 +44,8 @@ def seconds(clock: Callable[[], float], work: Callable[[], object]) -> float:
 
 
 def translate_and_pick(pool: Pool, strategy: str, source: str) -> None:
-    pool.cover([source])
+    pairs = pool.learn([source])
+    pool.align(np.array(pairs), Ragged.from_rows([[0, 0, 1, 1]]))
     pool.select(strategy, sentences=1)
 
 
@@ -71,7 +75,7 @@ def main() -> None:
             f"{strategy}: {BATCH:,} picks in {batch:.2f} s; a translation and then one pick in "
             f"{statistics.median(single) * 1e3:.2f} ms (median), {max(single) * 1e3:.1f} ms (worst)"
         )
-        pool.uncover(translated)
+        pool.forget(range(pool.learn([]).start))
         pool.release(range(len(pool)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(f"peak memory: {peak / (2**30 if sys.platform == 'darwin' else 2**20):.2f} GiB")

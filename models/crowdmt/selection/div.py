@@ -3,20 +3,21 @@
 import numpy as np
 
 from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
-from crowdmt.selection.ngrams import Counts
+from crowdmt.arrays.kernel import lean_kernel
+from crowdmt.selection.ngrams import COVERED, Counts
 from crowdmt.selection.strategy import Strategy
 
 
-@kernel
+@lean_kernel
 def _priorities(counts: Counts, candidates: Array, priorities: Array) -> None:
-    ngrams, offsets, _, covered, _ = counts
-    for index, sentence in enumerate(candidates):
+    ngrams, offsets, published, table, _ = counts
+    for index in range(len(candidates)):
+        start = np.uint64(offsets[candidates[index]])
         phrases = new = 0
-        for position in range(offsets[sentence], offsets[sentence + 1]):
+        for position in range(start, start + np.uint64(published[candidates[index]])):
             if ngrams[position] >= 0:
                 phrases += 1
-                new += covered[ngrams[position]] == 0
+                new += table[np.uint32(ngrams[position]), COVERED] == 0
         priorities[index] = new / max(phrases, 1)  # u(S)
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
-from crowdmt.selection.ngrams import Counts
+from crowdmt.arrays.kernel import lean_kernel
+from crowdmt.selection.ngrams import COVERED, IN_POOL, Counts
 from crowdmt.selection.strategy import Strategy
 
 BETA = 1.0
@@ -13,18 +13,20 @@ LAMBDA = 1.0
 _DECAY = np.exp(-LAMBDA * np.arange(64))
 
 
-@kernel
+@lean_kernel
 def _priorities(counts: Counts, candidates: Array, priorities: Array) -> None:
-    ngrams, offsets, in_pool, covered, pool_size = counts
-    for index, sentence in enumerate(candidates):
+    ngrams, offsets, published, table, pool_size = counts
+    for index in range(len(candidates)):
+        start = np.uint64(offsets[candidates[index]])
         phrases = new = 0
         mass = 0.0
-        for position in range(offsets[sentence], offsets[sentence + 1]):
-            ngram = ngrams[position]
-            if ngram >= 0:
+        for position in range(start, start + np.uint64(published[candidates[index]])):
+            if ngrams[position] >= 0:
+                ngram = np.uint32(ngrams[position])
+                covered = np.uint32(min(table[ngram, COVERED], len(_DECAY) - 1))
                 phrases += 1
-                new += covered[ngram] == 0
-                mass += in_pool[ngram] * _DECAY[min(covered[ngram], len(_DECAY) - 1)]
+                new += covered == 0
+                mass += table[ngram, IN_POOL] * _DECAY[covered]
         if new > 0 and mass > 0:
             density = mass / pool_size / phrases  # d(S)
             uncertainty = new / phrases  # u(S)

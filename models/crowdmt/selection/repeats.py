@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column, Ragged, RaggedColumn
-from crowdmt.arrays.kernel import kernel
-from crowdmt.arrays.table import HashTable, combine, insert
+from crowdmt.arrays.kernel import kernel, step
+from crowdmt.arrays.table import HashTable, combine, insert, seed
 from crowdmt.state import State
 
 _WORDS_PER_CHANGE = 10
@@ -19,9 +19,9 @@ _WHOLE, _BEGINNING, _END = range(3)
 _KEYS_PER_SENTENCE = 3
 
 
-@kernel
+@step
 def hash_span(words: Array, start: int, end: int, salt: int) -> int:
-    key = combine(salt, end - start)
+    key = combine(seed(salt), end - start)
     for position in range(start, end):
         key = combine(key, int(words[position]))
     return key
@@ -44,7 +44,7 @@ def _assign(slots: Array, words: Array, offsets: Array, is_long: Array, families
     first = len(families) - len(is_long)
     for sentence in range(first, len(families)):
         start, end = offsets[sentence], offsets[sentence + 1]
-        whole = insert(slots, hash_span(words, start, end, np.int64(_WHOLE)))  # type: ignore[arg-type]
+        whole = insert(slots, hash_span(words, start, end, _WHOLE))
         if slots[whole, 1] != 0:
             families[sentence] = families[slots[whole, 1] - 1]
             continue

@@ -7,9 +7,9 @@ import numpy as np
 
 from crowdmt.arrays.columns import Array, Column, Ragged
 from crowdmt.arrays.kernel import kernel
-from crowdmt.arrays.table import ABSENT, HashTable
+from crowdmt.arrays.table import HashTable
 from crowdmt.selection.junk import FIRST_SCRIPT, JunkFilter, usable_kinds
-from crowdmt.selection.ngrams import NgramTable, number_keys
+from crowdmt.selection.ngrams import NgramTable, number_key
 from crowdmt.selection.repeats import Families, hash_span
 from crowdmt.state import State
 from crowdmt.text.tokens import count_words
@@ -19,8 +19,10 @@ _COLUMNS = {
     "words": np.int32,
     "kind": np.int16,
     "copies": np.int32,
-    "held": np.int32,
-    "held_in_family": np.int32,
+    "taken": np.int32,
+    "covers": np.int32,
+    "claims": np.int32,  # kept by a family's first sentence, for all of them
+    "asked": np.bool_,
     "by_kind": np.int64,
 }
 
@@ -28,7 +30,13 @@ _COLUMNS = {
 @kernel
 def _hash_sentences(tokens: Array, offsets: Array, keys: Array) -> None:
     for row in range(len(keys)):
-        keys[row] = hash_span(tokens, offsets[row], offsets[row + 1], np.int64(0))  # type: ignore[arg-type]
+        keys[row] = hash_span(tokens, offsets[row], offsets[row + 1], 0)
+
+
+@kernel
+def _number(slots: Array, keys: Array, ids: Array) -> None:
+    for index in range(len(keys)):
+        ids[index] = number_key(slots, keys[index])
 
 
 def _keys(tokens: Ragged) -> Array:
@@ -40,8 +48,9 @@ def _keys(tokens: Ragged) -> Array:
 class Sentences:
     """Texts with the same tokens are one sentence.
 
-    A sentence has `copies` in the pool, and is `held` once for each time that it is translated or
-    under way. It counts in L as often as it is held, and in U once for each copy until it is held.
+    A sentence has `copies` in the pool, some of which are `taken`, and `covers` translations. It
+    counts in L once for each translation, or once while it is taken and has none. Until then it
+    counts in U, once for each copy.
     """
 
     def __init__(self) -> None:
@@ -58,18 +67,13 @@ class Sentences:
     def __getitem__(self, column: str) -> Array:
         return self._columns[column].view
 
-    def find(self, texts: Sequence[str]) -> Array:
-        """The sentences of those texts that are known."""
-        rows = self._ids.locate(_keys(self.vocabulary.encode(texts, grow=False)))
-        return np.asarray(self._ids.slots[rows[rows != ABSENT], 1] - 1)
-
     def intern(self, texts: Sequence[str]) -> Array:
         """The sentence of each text, made if it is new."""
         tokens = self.vocabulary.encode(texts)
         known = len(self)
         ids = np.empty(len(texts), np.int32)
         self._ids.reserve(len(texts))
-        number_keys(self._ids.slots, _keys(tokens), ids)
+        _number(self._ids.slots, _keys(tokens), ids)
         distinct, first_text = np.unique(ids, return_index=True)
         new = first_text[distinct >= known]
         if len(new):
@@ -80,30 +84,48 @@ class Sentences:
         self._columns["words"].extend(words)
         self._columns["kind"].extend(self.junk.judge(tokens, self.vocabulary))
         self._columns["by_kind"].grow_to(self.junk.kinds)
-        for name in ("copies", "held", "held_in_family"):
+        for name in ("copies", "taken", "covers", "claims", "asked"):
             self._columns[name].grow_to(len(self))
-        self.families.append(tokens, self.junk.token_kinds[tokens.values] >= FIRST_SCRIPT, words)
-        self.ngrams.append(tokens)
+        kinds = self.junk.token_kinds[tokens.values]
+        self.families.append(tokens, kinds >= FIRST_SCRIPT, words)
+        self.ngrams.append(tokens, kinds)
 
-    def change(self, sentences: Array, *, copies: Array | int = 0, held: Array | int = 0) -> None:
-        """Add to the counts of sentences that are all different."""
-        before = self._in_pool(sentences)
-        held = np.full(len(sentences), held, np.int32)
-        self["copies"][sentences] += copies
-        self["held"][sentences] += held
-        np.add.at(self["held_in_family"], self.families.view[sentences], held)
-        np.add.at(self["by_kind"], self["kind"][sentences], copies)
-        self.ngrams.count(sentences, self._in_pool(sentences) - before, held)
+    def change(self, column: str, sentences: Array, by: Array | int) -> bool:
+        """Add to a count of sentences that are all different. Says whether any left L."""
+        in_pool, held = self._shares(sentences)
+        was_demand = column == "copies" and self.is_demand(sentences)
+        self[column][sentences] += by
+        now_in_pool, now_held = self._shares(sentences)
+        self.ngrams.count(sentences, now_in_pool - in_pool, now_held - held)
+        self.claim(sentences, now_held - held)
+        if column == "copies":
+            np.add.at(self["by_kind"], self["kind"][sentences], by)
+            self.ngrams.demand(sentences, self.is_demand(sentences).astype(np.int32) - was_demand)
+        return bool((now_held < held).any())
 
-    def _in_pool(self, sentences: Array) -> Array:
-        waiting = (self["held"][sentences] == 0) & (self["kind"][sentences] >= FIRST_SCRIPT)
-        return np.asarray(self["copies"][sentences] * waiting)
+    def claim(self, sentences: Array, times: Array) -> None:
+        """Keep the sentences and their near repeats from being picked, or stop doing so."""
+        np.add.at(self["claims"], self.families.view[sentences], times)
+
+    def held(self, sentences: Array) -> Array:
+        """How often each counts in L."""
+        return np.asarray(np.maximum(self["taken"][sentences], self["covers"][sentences]))
+
+    def is_demand(self, sentences: Array) -> Array:
+        """Whether each is text from the pool, translated yet or not."""
+        is_text = self["kind"][sentences] >= FIRST_SCRIPT
+        return np.asarray(is_text & (self["copies"][sentences] > 0))
+
+    def _shares(self, sentences: Array) -> tuple[Array, Array]:
+        held = self.held(sentences)
+        waiting = (held == 0) & (self["kind"][sentences] >= FIRST_SCRIPT)
+        return self["copies"][sentences] * waiting, held
 
     def is_open(self, sentences: Array) -> Array:
-        """Whether each is in the pool, is no junk, and has no near repeat in L."""
+        """Whether each is in the pool, is no junk, and has no near repeat in L or set aside."""
         is_open = usable_kinds(self["by_kind"])[self["kind"][sentences]]
         is_open &= self["copies"][sentences] > 0
-        is_open &= self["held_in_family"][self.families.view[sentences]] == 0
+        is_open &= self["claims"][self.families.view[sentences]] == 0
         return np.asarray(is_open)
 
     def state(self) -> State:

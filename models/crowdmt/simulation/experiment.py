@@ -10,8 +10,10 @@ from crowdmt.errors import InputError
 from crowdmt.evaluation.metrics import score
 from crowdmt.mt.engine import Engine
 from crowdmt.mt.origin import Origin
+from crowdmt.selection.names import DEFAULT_STRATEGY
 from crowdmt.selection.pool import Pool
 from crowdmt.simulation.curves import Point
+from crowdmt.simulation.table import Row, published_table
 from crowdmt.simulation.workers import SimulatedCrowd
 from crowdmt.text.tokens import count_words, normalise
 
@@ -34,7 +36,7 @@ class Plan:
     gamers: float = 0.0
     price: float = 0.01  # for one worker's translation of one source word
     target_text: Sequence[str] = ()  # if given, all that the language model ever learns
-    wanted: Sequence[str] = ()
+    wanted: Sequence[str] = ()  # for the default strategy; the others cannot use it
     languages: tuple[str, str] = ("und", "und")
     lowercase: bool = False
 
@@ -67,28 +69,33 @@ def split(pairs: Sequence[Pair], test: Sequence[Pair] | None = None) -> Corpus:
 
 def rehearse(corpus: Corpus, strategy: str, seed: int, plan: Plan) -> Iterator[Point]:
     """A point for the starting pairs, then one for each round until the pool runs out."""
-    start, rest = draw_start(corpus, seed, plan)
+    start, rest = _draw_start(corpus, seed, plan)
     engine = Engine(*plan.languages, learn_targets=not plan.target_text)
     if plan.target_text:
         engine.translator.learn_target_text(plan.target_text)
     pool = Pool()
     pool.add([source for source, _ in rest])
-    pool.cover([source for source, _ in start])
+    engine.on_aligned = lambda pairs, alignments: pool.align(pairs, alignments.links)
+    wanted = plan.wanted if strategy == DEFAULT_STRATEGY else ()
     crowd, panel = SimulatedCrowd(seed=seed, gamers=plan.gamers), Panel()
     test_sources, references = map(list, zip(*corpus.test, strict=True))
-    size = None if plan.round_words else plan.round_sentences or _size(len(corpus.training))
+    size = _round_sentences(corpus, plan)
 
     bought, origin, sentences, words = start, Origin.CORPUS, 0, 0
     for turn in range(plan.rounds + 1):
         if turn:
-            picks = pool.select(strategy, words=plan.round_words, sentences=size, seed=seed)
+            picks = pool.select(
+                strategy, words=plan.round_words, sentences=size, seed=seed, wanted=wanted
+            )
             if not picks:
                 return
             bought = _buy([rest[pick.number] for pick in picks], crowd, panel, plan.answers)
             origin = Origin.CROWD
             sentences += len(bought)
             words += sum(count_words(source) for source, _ in bought)
-        engine.learn([source for source, _ in bought], [target for _, target in bought], origin)
+        sources = [source for source, _ in bought]
+        pool.learn(sources)
+        engine.learn(sources, [target for _, target in bought], origin)
         engine.revisit()
         output = engine.translate(test_sources)
         scores = score(output, [references], plan.languages[1], plan.lowercase)
@@ -96,7 +103,33 @@ def rehearse(corpus: Corpus, strategy: str, seed: int, plan: Plan) -> Iterator[P
         yield Point(strategy, seed, turn, sentences, words, money, scores.bleu, scores.chrf)
 
 
-def draw_start(corpus: Corpus, seed: int, plan: Plan) -> tuple[list[Pair], list[Pair]]:
+def compare_answers(corpus: Corpus, plan: Plan) -> list[Row]:
+    """The paper's table: MT trained on each way of using the answers to what DWDS selects."""
+    start, rest = _draw_start(corpus, 0, plan)
+    pool = Pool()
+    pool.add([source for source, _ in rest])
+    pool.learn([source for source, _ in start])
+    size = _round_sentences(corpus, plan)
+    rounds = (
+        pool.select("dwds", words=plan.round_words, sentences=size) for _ in range(plan.rounds)
+    )
+    return published_table(
+        start,
+        [[rest[pick.number] for pick in picks] for picks in rounds if picks],
+        corpus.test,
+        SimulatedCrowd(gamers=plan.gamers),
+        answers=max(1, plan.answers),
+        languages=plan.languages,
+        target_text=plan.target_text,
+        lowercase=plan.lowercase,
+    )
+
+
+def _round_sentences(corpus: Corpus, plan: Plan) -> int | None:
+    return None if plan.round_words else plan.round_sentences or _size(len(corpus.training))
+
+
+def _draw_start(corpus: Corpus, seed: int, plan: Plan) -> tuple[list[Pair], list[Pair]]:
     """The pairs to start from, which are the same for every strategy, and the pool."""
     pairs = Random(seed).sample(corpus.training, len(corpus.training))
     start = _size(len(pairs)) if plan.start is None else plan.start

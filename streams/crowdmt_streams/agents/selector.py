@@ -1,30 +1,41 @@
-"""Keeps the pool, and answers each request with the sentences most worth translating."""
+"""Keeps the pool, and opens tasks for the sentences most worth translating."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import msgspec
 
 from crowdmt.arrays.columns import TextColumn
-from crowdmt.selection.pool import Pool
+from crowdmt.mt.alignment.links import parse_links
+from crowdmt.selection.pool import Pick, Pool
 from crowdmt.state import State
-from crowdmt.text.tokens import count_words
+from crowdmt.text import tokens
 from crowdmt_streams.agents.base import Agent
-from crowdmt_streams.agents.pairs import PairBook, pairs_in
+from crowdmt_streams.agents.pairs import PairBook
+from crowdmt_streams.agents.quota import Limits, Quota, Size
 from crowdmt_streams.agents.rows import RowNumbers
 from crowdmt_streams.events.base import Decision, Entry
-from crowdmt_streams.events.crowd import Translations
-from crowdmt_streams.events.project import ProjectCreated
+from crowdmt_streams.events.project import ProjectCreated, Undone
 from crowdmt_streams.events.selection import (
+    Asked,
+    HeldOut,
     Selected,
     SelectionRequested,
+    SelectionSettings,
     Sentence,
     SentenceRow,
     Sentences,
     Task,
+    WantedText,
     sentence_id_for,
 )
+from crowdmt_streams.events.tasks import Room, TaskChange, TaskChanges
+from crowdmt_streams.events.translation import Aligned
 from crowdmt_streams.events.wire import pack
-from crowdmt_streams.topology import Topic
+from crowdmt_streams.topology import PAIRS, SELECTOR, Topic
+
+# Only a command that died between sending its text and its request leaves one behind.
+MAX_WANTED_TEXTS = 8
 
 
 class Request(msgspec.Struct):
@@ -32,77 +43,159 @@ class Request(msgspec.Struct):
 
     position: int
     strategy: str
-    words: int | None
-    sentences: int | None
+    limits: Limits
+    wanted: list[str] = []
+    held_out: HeldOut | None = None
 
     def less(self, tasks: list[Task]) -> Self:
-        words = sum(count_words(task.text) for task in tasks)
-        return msgspec.structs.replace(
-            self,
-            words=self.words and self.words - words,
-            sentences=self.sentences and self.sentences - len(tasks),
-        )
+        size, (words, sentences, _) = Size.of(tasks), self.limits
+        limits = Limits(words and words - size.words, sentences and sentences - size.tasks)
+        return msgspec.structs.replace(self, limits=limits)
+
+
+class Agenda(msgspec.Struct):
+    requests: list[Request] = []
+    wanted: list[tuple[str, list[str]]] = []
+    refill_since: list[tuple[Topic, int]] = []
+    """For each topic, the oldest input since which more tasks may be due."""
+    latest_input: int = 0
 
 
 class Selector(Agent):
     def __init__(self, _: ProjectCreated) -> None:
         self.pool = Pool()
+        self.quota = Quota()
+        self._agenda = Agenda()
         self._rows = RowNumbers()
         self._given_ids = TextColumn()
         self._book = PairBook()
-        self._requests: list[Request] = []
-        self._selected = 0
 
     def apply(self, entry: Entry) -> None:
+        topic = entry.event.filed_under()
         match entry.event:
             case Sentence(text=text, sentence_id=sentence_id):
                 self._add(entry.position, [SentenceRow(text, sentence_id)])
             case Sentences(rows=rows):
                 self._add(entry.position, rows)
-            case SelectionRequested(strategy=strategy, words=words, sentences=sentences):
-                self._requests.append(Request(entry.position, strategy, words, sentences))
-            case Selected(tasks=tasks, last=last):
-                self.pool.take(self._rows.numbers([task.pool_row for task in tasks]))
-                self._selected += len(tasks)
-                self._requests[:1] = [] if last else [self._requests[0].less(tasks)]
-            case Translations(rows=picks):
-                self.pool.cover([pick.source for pick in picks if pick.replaces is None])
-            case _:
-                self._follow_pairs(entry)
+                return
+            case Undone() if topic is Topic.SENTENCES and entry.undoes:
+                self.pool.remove(self._rows.at(entry.undoes.position))
+            case Asked(rows=texts):
+                joined = self.pool.ask(texts, join=self.quota.settings.requests == "pool")
+                self._rows.add(entry.position, len(joined))
+                self._given_ids.extend([""] * len(joined))
+            case WantedText(name=name, rows=texts):
+                wanted = dict(self._agenda.wanted)
+                wanted.setdefault(name, []).extend(texts)
+                self._agenda.wanted = list(wanted.items())[-MAX_WANTED_TEXTS:]
+            case SelectionRequested() as request:
+                self._queue(entry.position, request)
+            case SelectionSettings() as settings:
+                self.quota.settings = settings
+            case Selected() as selected:
+                self._take(entry.position, selected)
+            case TaskChanges(rows=changes):
+                self._follow_tasks(changes)
+            case Room() as room:
+                self.quota.bill(room)
+            case Aligned(pairs=pairs, links=links, tokeniser=tokens.VERSION):
+                self.pool.align(self._book.rows.numbers(pairs), parse_links(links))
+            case _ if topic in PAIRS:
+                brought, _, removed = self._book.apply(entry)
+                self.pool.learn(brought.sources if brought else [], replacing=removed)
+        self._note_input(topic, entry.position)
 
     def _add(self, position: int, rows: list[SentenceRow]) -> None:
         self._rows.add(position, len(rows))
         self._given_ids.extend(row.sentence_id or "" for row in rows)
         self.pool.add([row.text for row in rows])
 
-    def _follow_pairs(self, entry: Entry) -> None:
-        brought, _, removed = self._book.apply(entry)
-        if brought:
-            self.pool.cover(brought.sources)
-        if entry.undoes and (undone := pairs_in(entry.undoes.event)):
-            self.pool.uncover([undone.sources[row] for _, row in self._book.rows.ids(removed)])
+    def _queue(self, position: int, event: SelectionRequested) -> None:
+        waiting = dict(self._agenda.wanted)
+        wanted = waiting.pop(event.wanted or "", [])
+        self._agenda.wanted = list(waiting.items())
+        limits = Limits(event.words, event.sentences)
+        request = Request(position, event.strategy, limits, wanted, event.held_out)
+        self._agenda.requests.append(request)
+
+    def _take(self, position: int, selected: Selected) -> None:
+        tasks, agenda = selected.tasks, self._agenda
+        self.pool.take(self._numbers([task for task in tasks if not task.held_out]))
+        self.pool.set_aside(self._numbers([task for task in tasks if task.held_out]))
+        request = next((r for r in agenda.requests[:1] if r.position == selected.answers), None)
+        self.quota.record(position, tasks, by_share=not (request and request.held_out))
+        if request:
+            agenda.requests[:1] = [] if selected.last else [request.less(tasks)]
+        elif selected.last and selected.answers == agenda.latest_input:
+            agenda.refill_since = []
+
+    def _follow_tasks(self, changes: list[TaskChange]) -> None:
+        self.quota.open += sum(1 if change.status == "open" else -1 for change in changes)
+        given_back = ("cancelled", "expired", "reported")
+        self.pool.release(self._numbers([each for each in changes if each.status in given_back]))
+        # Continuous collection would otherwise open a cancelled task again at once.
+        unwanted = ["reported", *["cancelled"] * (self.quota.settings.open_tasks > 0)]
+        self.pool.set_aside(self._numbers([each for each in changes if each.status in unwanted]))
+
+    def _note_input(self, topic: Topic, position: int) -> None:
+        agenda = self._agenda
+        if self.quota.refill() is None:
+            agenda.refill_since = []
+        elif topic in SELECTOR.wakes_on:
+            agenda.latest_input = position
+            if topic not in dict(agenda.refill_since):
+                agenda.refill_since.append((topic, position))
+
+    def _numbers(self, tasks: Sequence[Task | TaskChange]) -> list[int]:
+        return list(self._rows.numbers([task.pool_row for task in tasks]))
 
     def decide(self) -> list[Decision]:
-        request = self._requests[0]
-        picks = self.pool.propose(
-            request.strategy, words=request.words, sentences=request.sentences, seed=self._selected
-        )
-        tasks = []
-        for pick, row in zip(picks, self._rows.ids([pick.number for pick in picks]), strict=True):
-            text = self.pool.text(pick.number)
-            sentence_id = self._given_ids[pick.number] or sentence_id_for(text)
-            tasks.append(Task(sentence_id, text, row, pick.reason))
-        parts = list(pack(tasks)) or [[]]
+        agenda, quota = self._agenda, self.quota
+        if agenda.requests:
+            request = agenda.requests[0]
+        elif agenda.refill_since and (limits := quota.refill()):
+            request = Request(agenda.latest_input, quota.settings.strategy, limits)
+        else:
+            return []
+        parts = list(pack(self._choose(request))) or [[]]
         return [Selected(part, part is parts[-1], answers=request.position) for part in parts]
 
+    def _choose(self, request: Request) -> list[Task]:
+        (words, sentences, _), seed = request.limits, self.quota.selected
+        if request.held_out:
+            drawn = self.pool.propose("random", words=words, sentences=sentences, seed=seed)
+            return self._tasks(drawn, [request.held_out] * len(drawn))
+        picks = self.pool.propose(
+            request.strategy, words=words, sentences=sentences, seed=seed, wanted=request.wanted
+        )
+        parts = self.quota.held_out_parts(len(picks))
+        drawn = self.pool.propose("random", sentences=len(parts), seed=seed + 1) if parts else []
+        families = {self.pool.family(pick.number) for pick in drawn}
+        picks = [pick for pick in picks if self.pool.family(pick.number) not in families]
+        tasks = self._tasks(drawn + picks, [*parts[: len(drawn)], *[None] * len(picks)])
+        return self.quota.fitting(tasks, request.limits)
+
+    def _tasks(self, picks: list[Pick], parts: Sequence[HeldOut | None]) -> list[Task]:
+        tasks, rows = [], self._rows.ids([pick.number for pick in picks])
+        for pick, row, part in zip(picks, rows, parts, strict=True):
+            text = self.pool.text(pick.number)
+            sentence_id = self._given_ids[pick.number] or sentence_id_for(text)
+            reason = f"{pick.reason} for the {part} set" if part else pick.reason
+            tasks.append(Task(sentence_id, text, row, reason, part))
+        return tasks
+
     def unanswered(self) -> dict[Topic, int]:
-        return {Topic.SELECTION: self._requests[0].position} if self._requests else {}
+        oldest = dict(self._agenda.refill_since)
+        for request in self._agenda.requests[:1]:
+            since = oldest.get(Topic.SELECTION, request.position)
+            oldest[Topic.SELECTION] = min(since, request.position)
+        return oldest
 
     def backlog(self) -> int:
-        return len(self._requests)
+        return len(self._agenda.requests) + bool(self._agenda.refill_since)
 
     def counts(self) -> dict[str, int]:
-        return {"pool": len(self._rows), "selected": self._selected}
+        return {"pool": len(self.pool), "selected": self.quota.selected}
 
     def state(self) -> State:
         return {
@@ -110,8 +203,7 @@ class Selector(Agent):
             "rows": self._rows.state(),
             "given_ids": self._given_ids.state(),
             "book": self._book.state(),
-            "requests": msgspec.to_builtins(self._requests),
-            "selected": self._selected,
+            "accounts": msgspec.json.encode((self.quota, self._agenda)),
         }
 
     def restore(self, state: State) -> None:
@@ -119,5 +211,5 @@ class Selector(Agent):
         self._rows = RowNumbers.from_state(state["rows"])
         self._given_ids = TextColumn.from_state(state["given_ids"])
         self._book = PairBook.from_state(state["book"])
-        self._requests = msgspec.convert(state["requests"], list[Request])
-        self._selected = state["selected"]
+        accounts = msgspec.json.decode(state["accounts"], type=tuple[Quota, Agenda])
+        self.quota, self._agenda = accounts

@@ -56,6 +56,7 @@ def _writable(_context: click.Context, option: click.Parameter, path: Path) -> P
 @click.option("--for", "wanted", type=INPUT_FILE, help="Select for this source text.")
 @click.option("--languages", nargs=2, help="Such as `es en`.  [default: the files' endings]")
 @click.option("--lowercase", is_flag=True, help="Score without regard to case.")
+@click.option("--table", is_flag=True, help="Compare ways of using the answers, not strategies.")
 @click.option("--plot", "plot_file", type=OUTPUT_FILE, default="simulation.png", callback=_writable)
 @click.option("--csv", "csv_file", type=OUTPUT_FILE, default="simulation.csv", callback=_writable)
 @encoding_option
@@ -69,6 +70,7 @@ def simulate(
     target_text: Path | None,
     wanted: Path | None,
     languages: tuple[str, str] | None,
+    table: bool,
     plot_file: Path,
     csv_file: Path,
     encoding: str,
@@ -80,7 +82,7 @@ def simulate(
     It needs no project, and changes none.
     """
     from crowdmt.simulation.curves import compare, write_csv
-    from crowdmt.simulation.experiment import Plan, rehearse, split
+    from crowdmt.simulation.experiment import Plan, compare_answers, rehearse, split
     from crowdmt.simulation.plot import plot
 
     def pairs(*files: Path) -> list[tuple[str, str]]:
@@ -97,6 +99,9 @@ def simulate(
         f"Simulating on {len(corpus.training):,} pairs, and testing on {len(corpus.test):,}; left "
         f"out {corpus.blank:,} blank pairs and {corpus.overlapping:,} that are in the test set."
     )
+    if table:
+        _print_answer_table([row._asdict() for row in compare_answers(corpus, plan)], as_json)
+        return
     runs = [(strategy, seed) for strategy in dict.fromkeys(strategies) for seed in range(seeds)]
     progress, points = ProgressBars(), []
     for strategy, seed in runs:
@@ -122,3 +127,12 @@ def simulate(
         print_table(comparison, list(comparison[0]))
         say("margin: of BLEU, at 95% over seeds. saving: how many times more words random needs.")
     say(f"Wrote {plot_file} and {csv_file}.")
+
+
+def _print_answer_table(rows: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print_json(rows)
+        return
+    columns = ["trained on", *(f"BLEU, round {n + 1}" for n in range(len(rows[0]["bleu"])))]
+    cells = [dict(zip(columns, [row["trained_on"], *row["bleu"]], strict=True)) for row in rows]
+    print_table(cells, columns)

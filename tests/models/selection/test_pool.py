@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdmt.arrays.columns import Ragged
 from crowdmt.errors import InputError
 from crowdmt.selection.names import STRATEGIES
 from crowdmt.selection.pool import Pool
@@ -19,7 +20,7 @@ texts = st.lists(sentence, max_size=25)
 def pool_of(lines, covered=()):
     pool = Pool()
     pool.add(lines)
-    pool.cover(covered)
+    pool.learn(covered)
     return pool
 
 
@@ -75,18 +76,19 @@ def test_fast_picks_are_the_formulas_as_the_pool_changes(strategy, lines, later,
     assert_follows_formula(pool, taken, strategy, lines, [])
     held = [pool.text(pick.number) for pick in taken]
 
-    def check(lines, held):
+    def check(lines, taken, covered=()):
+        held = [*(set(taken) - set(covered)), *covered]
         picks = pool.propose(strategy, sentences=100)
         assert len(picks) == len(set(lines) - set(held))
         assert_follows_formula(pool, picks, strategy, lines, held)
 
-    pool.cover(covered)
-    check(lines, held + covered)
-    check(lines, held + covered)
+    pairs = pool.learn(covered)
+    check(lines, held, covered)
+    check(lines, held, covered)
     pool.add(later)
     pool.release(pick.number for pick in taken[:2])
-    check(lines + later, held[2:] + covered)
-    pool.uncover(covered)
+    check(lines + later, held[2:], covered)
+    pool.forget(pairs)
     check(lines + later, held[2:])
 
 
@@ -113,12 +115,14 @@ def test_propose_changes_nothing_and_fills_the_budget(lines, strategy, budget):
 def test_everything_can_be_taken_back(lines, other, strategy):
     pool = pool_of(lines)
     before = pool.propose(strategy, sentences=30)
-    pool.cover(other)
+    pairs = pool.learn(other)
+    pool.align(np.array(pairs), Ragged.from_rows([[0, 0]] * len(pairs)))
     added = pool.add(other)
     taken = pool.select(strategy, sentences=5)
     pool.remove(added)
     pool.release(pick.number for pick in taken)
-    pool.uncover(other + other)
+    pool.forget(pairs)
+    pool.forget(pairs)
     assert pool.propose(strategy, sentences=30) == before
 
 
@@ -129,6 +133,43 @@ def test_one_at_a_time_equals_a_batch(lines, strategy):
         pool.add([line])
     singly = [pick for _ in lines for pick in pool.select(strategy, sentences=1)]
     assert singly == pool_of(lines).propose(strategy, sentences=len(lines))
+
+
+def test_gain_worked_out_on_paper():
+    # A word is worth 20 and a bigram 8; all but 1 of the sentence's own share is left out.
+    pool = pool_of(["a b", "a c", "a b", "d"], covered=["b"])
+    first, second = pool.propose("gain", sentences=2)
+    assert first == (
+        1,
+        pytest.approx((21 + 1 + 1) / 20 / 2),
+        "“a” is new; “c” is new; “a c” is new",
+    )
+    assert second[:2] == (0, pytest.approx((21 * 0.27 + 0.27 + 1) / 20 / 2))
+
+
+def test_what_people_ask_for_is_picked_first():
+    pool = pool_of(["el gato", "el gato come", "un tractor rojo"])
+    assert picked(pool, "gain", sentences=1) == ["el gato"]
+    assert picked(pool, "gain", sentences=1, wanted=["mi tractor"]) == ["un tractor rojo"]
+    assert picked(pool, "gain", sentences=1) == ["el gato"]
+    pool.ask(["mi tractor"])
+    assert picked(pool, "gain", sentences=1) == ["un tractor rojo"]
+
+
+def test_a_large_pool_lists_long_ngrams_only_once_they_recur(monkeypatch):
+    lines = ["a b c d e f", "z a b c d e", "y a b c d e"]
+    expected = pool_of(lines).propose("dwds", sentences=3)
+    monkeypatch.setattr("crowdmt.selection.ngrams.LIST_ALL_BELOW", 0)
+    pool = pool_of(lines)
+    assert pool.propose("dwds", sentences=3) == expected
+    # 15 up to trigrams; then "a b c d", "b c d e" and "a b c d e" are listed too.
+    assert np.diff(pool._sentences.ngrams.counts.offsets).tolist() == [15, 18, 18]
+
+
+def test_coverage_counts_running_words_and_phrases():
+    pool = pool_of(["a b c", "a d !", "404"], covered=["a b"])
+    assert pool.coverage() == (3 / 5, 1 / 4, 0)
+    assert Pool().coverage() == (0, 0, 0)
 
 
 def test_a_removed_text_gives_way_to_its_copy():
@@ -163,7 +204,7 @@ def test_junk_is_passed_over_and_counted(strategy):
         "not_text": 6,
         "wrong_script": 1,
         "too_long": 1,
-        "removed": 0,
+        "set_aside": 0,
     }
 
 

@@ -23,6 +23,11 @@ def test_a_small_file_needs_no_options_and_no_project(crowdmt, files, tmp_path):
     assert not crowdmt.data.exists()
 
 
+def test_the_published_table_has_a_column_for_each_round(crowdmt, files):
+    header, _, *rows = crowdmt("simulate", *files, "--table", "--rounds", 2).splitlines()
+    assert header.endswith("round 2") and len(rows) >= 5
+
+
 def test_mistakes_are_named_before_the_run(crowdmt, files, tmp_path):
     short = write_lines(tmp_path / "short.en", ["one"])
     assert "short.en" in crowdmt.error("simulate", files[0], short)

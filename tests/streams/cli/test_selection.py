@@ -1,0 +1,43 @@
+from crowdmt_streams.events.project import Undone
+from crowdmt_streams.events.selection import SentenceRow
+from crowdmt_streams.service import projects, selection, settings
+from crowdmt_streams.topology import Topic
+from harness import write_lines
+
+GARDEN = ["Las rosas del jardín necesitan agua.", "El jardín tiene rosas blancas."]
+
+
+def test_selecting_for_a_text_with_reasons_and_a_report(project, crowdmt, clinic, tmp_path):
+    lines = [source for source, _ in clinic.pool] + GARDEN + ["12 345", "Привет", GARDEN[0]]
+    added = crowdmt.run("add", write_lines(tmp_path / "pool.txt", lines))
+    assert "repeats: 1" in added.stderr and "another script: 1" in added.stderr
+    wanted = write_lines(tmp_path / "wanted.txt", ["Planté rosas, qué jardín."])
+    text, reason = crowdmt("select", "--sentences", 1, "--for", wanted, "--why").split("\t")
+    assert text in GARDEN and "rosas" in reason
+
+    drawn = crowdmt.json("select", "--sentences", 10, "--held-out", "test")
+    assert [task["held_out"] for task in drawn] == ["test"] * 10
+    report = crowdmt.json("pool", "--words", 300)
+    assert (report["taken"], report["set_aside"], report["held_out"]["test"]) == (1, 10, 10)
+    assert 0 < report["coverage"]["words"] < report["forecast"]["coverage"]["words"] < 1
+    assert "after 10,000 more words" in crowdmt("pool")
+
+    empty = write_lines(tmp_path / "empty.txt", [""])
+    assert "empty" in crowdmt.error("select", "--words", 9, "--for", empty)
+    assert not any(projects.verify(project).values())
+
+
+def test_an_undone_import_leaves_the_pool(project):
+    undone = selection.add(project, map(SentenceRow, GARDEN), "garden")
+    selection.add(project, [SentenceRow("Buenos días.")], "greeting")
+    project.perform(Undone(Topic.SENTENCES, undone.id))
+    assert [task.text for task in selection.select(project, words=99)] == ["Buenos días."]
+
+
+def test_translated_text_is_kept_only_where_the_project_says_so(project):
+    end = project.journal.end()
+    selection.note_translated(project, GARDEN)
+    assert project.journal.end() == end
+    settings.change(project, requests="pool")
+    selection.note_translated(project, [" ".join(GARDEN), ""])
+    assert {task.text for task in selection.select(project, words=99)} == set(GARDEN)
