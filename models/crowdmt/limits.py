@@ -19,7 +19,7 @@ MAX_SHEET_BYTES = 1_000_000_000
 """One sheet of a workbook, unpacked. Sheets are streamed."""
 
 MAX_WORKBOOK_BYTES = 200_000_000
-"""The rest of a workbook's XML, unpacked, which is held whole."""
+"""The rest of a workbook, unpacked, whose text is held whole."""
 
 MAX_PACKING_RATIO = 200
-"""How many times its own size a workbook may unpack to. Real ones stay under 30."""
+"""How many times its own size a workbook may unpack to."""

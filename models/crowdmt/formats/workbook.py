@@ -1,6 +1,7 @@
 """Excel workbooks, a row at a time."""
 
 import datetime
+import io
 import re
 import warnings
 import zipfile
@@ -93,10 +94,10 @@ def _explained(name: str) -> Iterator[None]:
 def _open(stream: BinaryIO, name: str) -> Any:
     with _explained(name), warnings.catch_warnings(action="ignore"):
         # No part can unpack to more than the size that it declares here.
-        parts = [p for p in zipfile.ZipFile(stream).infolist() if "/media/" not in p.filename]
+        parts = zipfile.ZipFile(stream).infolist()
         sheets = [part.file_size for part in parts if "/worksheets/sheet" in part.filename]
         total = sum(part.file_size for part in parts)
-        plausible = MAX_PACKING_RATIO * sum(part.compress_size for part in parts)
+        plausible = MAX_PACKING_RATIO * stream.seek(0, io.SEEK_END)
         if (
             total > max(plausible, _ALWAYS_SAFE_BYTES)
             or max(sheets, default=0) > MAX_SHEET_BYTES

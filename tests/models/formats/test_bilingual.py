@@ -58,7 +58,7 @@ def test_the_closest_variant_is_taken(save, source, target, expected):
 
 def test_other_codes_can_be_chosen(save, options):
     path = save("a.tmx", tmx(tu(qaa="Hola", en="Hello")))
-    with pytest.raises(InputError, match="no language pair es and en. Its languages are qaa, en"):
+    with pytest.raises(InputError, match=r"no language pair es and en. Its languages are qaa, en"):
         pairs(path, options)
     options.columns = {"source": "qaa"}
     assert pairs(path, options) == HOLA
@@ -165,7 +165,10 @@ def test_po_details(save, options, name, end):
 
 def test_the_singular_is_the_form_that_the_header_gives_for_one(save, options):
     text = PO.replace("Language: en", "Plural-Forms: nplurals=2; plural=n==1;")
-    assert pairs(save("a.po", text), options)[:2] == [("%d gatos", "one cat"), ("un gato", "%d cats")]
+    assert pairs(save("a.po", text), options)[:2] == [
+        ("%d gatos", "one cat"),
+        ("un gato", "%d cats"),
+    ]
 
 
 def test_the_direction_of_a_po_file_can_be_chosen(save, options):
@@ -253,7 +256,21 @@ def test_a_glossary_comes_back(tmp_path, options, ending):
     assert list(read_terms(tmp_path / f"a.{ending}", options)) == terms
 
 
-AWKWARD = ["<b>", "&amp;", "]]>", '"', "\\", "\\n", "\n", "\r", "\t", "\u2028", "\x85", "=1+1", "#N/A"]
+AWKWARD = [
+    "<b>",
+    "&amp;",
+    "]]>",
+    '"',
+    "\\",
+    "\\n",
+    "\n",
+    "\r",
+    "\t",
+    "\u2028",
+    "\x85",
+    "=1+1",
+    "#N/A",
+]
 LETTERS = st.characters(exclude_categories=["Cs", "Cc"], exclude_characters="\ufffe\uffff")
 TEXT = st.lists(st.sampled_from(AWKWARD) | LETTERS, max_size=8).map("".join).map(str.strip)
 ROWS = st.lists(

@@ -136,7 +136,9 @@ def test_a_file_for_other_languages_is_refused():
 
 
 def test_an_edit_is_learned_without_its_tags():
-    assert without_tags("a<1/>b <2>c</2> <3/>. <4>", ["<1/>", "<2>", "</2>", "<3/>"]) == "a b c. <4>"
+    assert (
+        without_tags("a<1/>b <2>c</2> <3/>. <4>", ["<1/>", "<2>", "</2>", "<3/>"]) == "a b c. <4>"
+    )
 
 
 PARTS = ["<1>", "</1>", "<2/>", "<3>", "</3>", "<", "1>", " ", "gato", "a", ".", "猫", "\x0b", "&"]

@@ -94,7 +94,9 @@ def test_a_file_is_refused_with_its_cause(folder, name):
     "name", ["tmx/sample14b.tmx", "xliff/segmented.xlf", "po/python-tutorial-errors.es.po"]
 )
 def test_another_language_pair_is_named(folder, name):
-    with pytest.raises(InputError, match="no language pair en and sw. Its languages are .*(de|es)"):
+    with pytest.raises(
+        InputError, match=r"no language pair en and sw. Its languages are .*(de|es)"
+    ):
         list(read_pairs(folder / name, None, between("en", "sw")))
 
 
