@@ -91,6 +91,8 @@ def workers(as_json: bool) -> None:
         print_json(rows)
         return
     columns = ["worker", "answers", "reliability", "uncertainty", "status", "flags"]
+    if any(row["ratings"] for row in rows):
+        columns[4:4] = ["ratings", "rater_reliability"]
     print_table([row | {"flags": ", ".join(row["flags"])} for row in rows], columns)
 
 

@@ -81,7 +81,7 @@ class MachineOutputs(Chunk, tag="machine-outputs"):
 class OwnOutput(Event, tag="own-output"):
     """What the project's translator made of a sentence before it had learned any answer to it."""
 
-    TOPIC = Topic.CROWD
+    TOPIC = Topic.SUBMISSIONS
 
     source: Text
     translation: Text

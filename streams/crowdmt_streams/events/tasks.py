@@ -14,6 +14,7 @@ Closing = Literal["done", "cancelled", "expired", "reported"]
 Reason = Literal[
     "paused",
     "no-tasks",
+    "others-first",
     "no-budget",
     "budget-spent",
     "task-limit",
@@ -34,6 +35,7 @@ class TaskSettings(Settings, tag="task-settings"):
     most_answers: Answers = 4
     stop_confidence: Share | None = None
     """None leaves it to the library's buying rule."""
+    reliable_first_minutes: Annotated[float, msgspec.Meta(ge=0, le=10_080)] = 5.0
     held_out_answers: Answers = 4
     gold_share: Share = 0.1
     entry_answers: Annotated[int, msgspec.Meta(ge=0, le=100)] = 0
@@ -65,7 +67,7 @@ class Claim(Event, tag="claim"):
 class Skip(Event, tag="skip"):
     """A worker hands a task back, and perhaps says what is wrong with it."""
 
-    TOPIC = Topic.CROWD
+    TOPIC = Topic.SUBMISSIONS
 
     worker: Name
     grant: Positive

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
+from crowdmt.crowd.reports import WorkerReport
 from crowdmt.errors import InputError
 from crowdmt.text.tokens import normalise
 from crowdmt_streams.events.crowd import (
@@ -14,7 +15,7 @@ from crowdmt_streams.events.crowd import (
     Submissions,
 )
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import settings
+from crowdmt_streams.service import raters, settings
 from crowdmt_streams.service.books import reading_books, require_worker
 from crowdmt_streams.service.imports import Imported, run_import
 
@@ -55,17 +56,39 @@ def add_machine_outputs(project: Project, rows: Iterable[ReferenceRow], name: st
 
 def workers(project: Project) -> list[dict[str, Any]]:
     """Every worker's reliability and standing, the most reliable first."""
+    rating = raters.reliabilities(project)
     with reading_books(project) as books:
-        return [report._asdict() for report in books.panel.workers(books.terms.method)]
+        reports = {report.worker: report for report in books.panel.workers(books.terms.method)}
+        reports |= {name: books.panel.worker(name) for name in rating if name not in reports}
+    rows = [_row(report, rating.get(name)) for name, report in reports.items()]
+    return sorted(rows, key=lambda row: (-row["reliability"], row["worker"]))
+
+
+def _row(report: WorkerReport, rater: raters.RaterStanding | None) -> dict[str, Any]:
+    """Someone who only rates is judged by their ratings."""
+    if rater and not report.answers:
+        status = "flagged" if rater.flags and report.status == "active" else report.status
+        report = report._replace(
+            reliability=rater.reliability,
+            uncertainty=rater.uncertainty,
+            flags=rater.flags,
+            status=status,
+        )
+    return report._asdict() | {
+        "ratings": rater.ratings if rater else 0,
+        "rater_reliability": rater.reliability if rater else None,
+    }
 
 
 def worker(project: Project, name: str) -> dict[str, Any]:
     """A worker's row of `workers`, with their admission, the evidence for flags, and history."""
     from crowdmt_streams.agents.collection.granting import admission
 
+    rater = raters.reliabilities(project).get(name)
     with reading_books(project) as books:
-        require_worker(books, name)
-        return books.panel.worker(name, books.terms.method)._asdict() | {
+        if rater is None:
+            require_worker(books, name)
+        return _row(books.panel.worker(name, books.terms.method), rater) | {
             "admission": admission(books, name),
             "evidence": [
                 found._asdict() | {"examples": [example._asdict() for example in found.examples]}
@@ -80,6 +103,7 @@ def worker(project: Project, name: str) -> dict[str, Any]:
 
 def rule(project: Project, name: str, action: Literal["block", "unblock", "overrule"]) -> None:
     """Block a worker, unblock them, or dismiss their flags; it returns once the models follow."""
-    with reading_books(project) as books:
-        require_worker(books, name)
+    if name not in raters.reliabilities(project):
+        with reading_books(project) as books:
+            require_worker(books, name)
     project.perform(Ruling(name, action))

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MESSAGES: dict[Reason, str] = {
     "paused": "The project is paused. Please come back later.",
     "no-tasks": "There is no task for you just now. Please come back later.",
+    "others-first": "Others are working on the open tasks just now. Please come back later.",
     "no-budget": "The project has no budget yet. Please come back later.",
     "budget-spent": "The project's budget is used up for now.",
     "task-limit": "You have done all the tasks that one person may do. Thank you.",

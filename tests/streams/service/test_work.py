@@ -167,7 +167,7 @@ def test_our_own_translation_is_noted_once_before_the_first_answer(paying, clini
     before = translation.translate(paying, [task.source])
     work.answer(paying, "ana", task.grant, "an answer")
     assert work.claim(paying, "bo").source == task.source
-    events = [entry.event for entry in paying.journal.read([Topic.CROWD])]
+    events = [entry.event for entry in paying.journal.read([Topic.SUBMISSIONS])]
     assert [event.translation for event in events if isinstance(event, OwnOutput)] == before
 
 
@@ -178,3 +178,19 @@ def test_our_own_translation_is_noted_once_before_the_first_answer(paying, clini
 def test_bad_terms_are_refused_by_name(project, name, value):
     with pytest.raises(InputError, match=name):
         settings.change(project, **{name: value})
+
+
+def test_someone_who_only_rates_is_listed_and_can_be_blocked(project):
+    campaigns.create(project, "c")
+    ratings = [
+        Rating(str(segment), system, rater, segment % 3 + lead)
+        for segment in range(10)
+        for system, lead in (("a", 2), ("b", 0))
+        for rater in ("x", "y")
+    ]
+    campaigns.import_ratings(project, "c", ratings, "ratings.csv")
+    rows = crowd.workers(project)
+    assert [(row["answers"], row["ratings"]) for row in rows] == [(0, 20), (0, 20)]
+    assert all(row["reliability"] == row["rater_reliability"] for row in rows)
+    crowd.rule(project, "x", "block")
+    assert crowd.worker(project, "x")["status"] == "blocked"

@@ -18,7 +18,8 @@ from crowdmt_streams.agents.collection import (
 from crowdmt_streams.events.tasks import Room
 from crowdmt_streams.topology import Topic
 
-MINUTES_KEPT = 24 * 60
+MINUTES_KEPT = 60
+TRANSLATORS_KEPT = 16
 
 
 class WaitingClaim(msgspec.Struct, array_like=True):
@@ -57,6 +58,8 @@ class Desk(msgspec.Struct):
     room: Room | None = None
     reports: list[Report] = []
     accepted_words: int = 0
+    at_work: dict[str, int] = {}
+    """The latest workers to answer a grant of a sentence, each with the time."""
     minutes: dict[int, int] = {}
     """Answers to grants in each of the latest minutes that had any."""
 
@@ -95,11 +98,17 @@ class Books:
         self.leases = leases.Leases(self.tasks, self.jobs, self.ledger, saved.leases)
         self.cashier = payments.Cashier(self.ledger, self.leases, saved.payments)
 
-    def count_work(self, now: int) -> None:
+    def count_work(self, lease: leases.Lease, now: int) -> None:
         minutes, minute = self.desk.minutes, now // terms.MINUTE
         minutes[minute] = minutes.get(minute, 0) + 1
         if len(minutes) > MINUTES_KEPT:
             del minutes[next(iter(minutes))]
+        if not lease.queue:
+            at_work = self.desk.at_work
+            at_work.pop(lease.worker, None)
+            at_work[lease.worker] = now
+            if len(at_work) > TRANSLATORS_KEPT:
+                del at_work[next(iter(at_work))]
 
     def state(self) -> State:
         return {

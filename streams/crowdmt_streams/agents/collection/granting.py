@@ -91,8 +91,11 @@ class Granting:
         if standing != "admitted" and standing != "testing":
             return standing
         # Gold is bought only while there is real work, which also keeps it from standing out.
-        if not (task := self._task(claim.worker, seat)):
+        is_preferred = self._is_preferred(claim.worker)
+        if not (task := self._task(seat, is_preferred)):
             return "no-tasks"
+        if not is_preferred and standing == "admitted" and self._are_better_at_work(claim):
+            return "others-first"
         is_due = standing == "testing" or claim.draw < terms.tasks.gold_share * DRAWS
         if is_due and (gold := self._gold(claim, seat)):
             return Offer(gold, terms.price(count_words(books.sentences.by_id[gold].source)))
@@ -100,10 +103,21 @@ class Granting:
             return "test-unfinished"
         return Offer(task.sentence_id, terms.price(task.words))
 
-    def _task(self, worker: str, seat: Seat) -> Task | None:
-        books, tasks = self._books, self._books.tasks
+    def _is_preferred(self, worker: str) -> bool:
+        """Whether their next answer may well be as good as the crowd's average, which is at 0."""
+        return self._books.terms.rule.priority(self._books.panel, worker) >= 0
+
+    def _are_better_at_work(self, claim: WaitingClaim) -> bool:
+        books = self._books
+        since = claim.time - books.terms.head_start
+        return since < claim.time and any(
+            time > since and self._is_preferred(worker) and admission(books, worker) == "admitted"
+            for worker, time in reversed(books.desk.at_work.items())
+        )
+
+    def _task(self, seat: Seat, is_preferred: bool) -> Task | None:
+        tasks = self._books.tasks
         # A sentence in doubt is settled by a reliable worker, and tells the most about a new one.
-        is_preferred = books.terms.rule.priority(books.panel, worker) >= books.panel.usual_agreement
         for lane in (STARTED, FRESH) if is_preferred else (FRESH, STARTED):
             from_front = seat.cursors[lane] <= self._full_until[lane]
             for task in tasks.waiting(lane, max(seat.cursors[lane], self._full_until[lane])):

@@ -114,7 +114,7 @@ def _learn(
 
 def _complete(books: Books, entry: Entry, lease: Lease) -> float | None:
     seconds = books.leases.answer(lease, entry.time)
-    books.count_work(entry.time)
+    books.count_work(lease, entry.time)
     if lease.pay and lease.is_payable:
         books.cashier.ask(entry, Pay([lease.grant]))
     return seconds

@@ -47,6 +47,8 @@ class Terms:
         self.lease_length = max(1, round(tasks.lease_minutes * MINUTE))
         self.task_length = None if tasks.task_days is None else max(1, round(tasks.task_days * DAY))
         self.expected_answers = min(tasks.most_answers, tasks.fewest_answers + 1)
+        saves_money = self.is_paid and tasks.fewest_answers < tasks.most_answers
+        self.head_start = round(tasks.reliable_first_minutes * MINUTE) if saves_money else 0
         confidence = tasks.stop_confidence
         self.rule = BuyingRule(
             tasks.fewest_answers,
