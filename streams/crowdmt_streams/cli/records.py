@@ -19,7 +19,7 @@ def print_record(record: msgspec.Struct, as_json: bool) -> None:
     if as_json:
         print_json(record)
         return
-    fields = {}
+    fields: dict[str, object] = {}
     for name, value in msgspec.to_builtins(record).items():
         if not isinstance(value, list):
             fields |= value if isinstance(value, dict) else {name: value}

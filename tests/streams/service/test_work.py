@@ -5,10 +5,12 @@ import msgspec
 import pytest
 
 from crowdmt.errors import InputError
+from crowdmt.evaluation.results import Rating
 from crowdmt_streams.events.crowd import OwnOutput, ReferenceRow, SubmissionRow
 from crowdmt_streams.events.selection import SentenceRow
 from crowdmt_streams.events.translation import PairRow
 from crowdmt_streams.service import (
+    campaigns,
     crowd,
     money,
     platforms,
