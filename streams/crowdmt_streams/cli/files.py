@@ -12,7 +12,7 @@ import click
 from crowdmt.formats.options import ReadOptions
 from crowdmt_streams.cli.output import print_json, say
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service.imports import Imported
+from crowdmt_streams.service.imports import EmptyImportError, Imported
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -50,15 +50,22 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         if any("=" not in column for column in columns):
             raise click.BadParameter("write it as in source=Spanish", param_hint="--column")
 
+        made: list[ReadOptions] = []
+
         def reading(project: Project) -> ReadOptions:
-            return ReadOptions(
+            options = ReadOptions(
                 encoding=encoding,
                 source_language=project.created.source_language,
                 target_language=project.created.target_language,
                 columns=dict(column.split("=", 1) for column in columns),
             )
+            made.append(options)
+            return options
 
-        command(reading=reading, **arguments)
+        try:
+            command(reading=reading, **arguments)
+        except EmptyImportError as error:
+            raise EmptyImportError(f"{error}{''.join(map(_skipped, made))}") from None
 
     return with_options
 
@@ -79,6 +86,10 @@ def split_option(command: Callable[..., None]) -> Callable[..., None]:
     return with_option
 
 
+def _skipped(options: ReadOptions) -> str:
+    return "".join(f"; skipped {n:,} ({reason})" for reason, n in options.skipped.items())
+
+
 def report_import(
     name: str, imported: Imported, things: str, options: ReadOptions, as_json: bool
 ) -> None:
@@ -87,7 +98,6 @@ def report_import(
     elif imported.repeat:
         say(f"{name}: imported before, as {imported.id}; nothing changed.")
     else:
-        skipped = "".join(f"; skipped {n:,} ({reason})" for reason, n in options.skipped.items())
-        say(f"{name}: took {imported.rows:,} {things} as import {imported.id}{skipped}.")
+        say(f"{name}: took {imported.rows:,} {things} as import {imported.id}{_skipped(options)}.")
         for remark in options.remarks():
             say(remark)

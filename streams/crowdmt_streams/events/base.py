@@ -3,7 +3,8 @@
 Events are stored for good, so a released type may gain fields with defaults and nothing else.
 """
 
-from typing import Annotated, ClassVar, NamedTuple
+from collections.abc import Callable
+from typing import Annotated, ClassVar, NamedTuple, Self
 
 import msgspec
 
@@ -60,6 +61,10 @@ class Settings(Event):
 
     def reference(self) -> str:
         return self.type_name()
+
+    def objection(self, earlier: Self, has_entries: Callable[[Topic], bool]) -> str | None:
+        """Why these settings cannot follow the earlier ones, at this point in a project's life."""
+        return None
 
 
 class Row(msgspec.Struct, array_like=True, omit_defaults=True):

@@ -1,7 +1,8 @@
 """Events about pay. Amounts are millionths of the project's currency, except in its settings."""
 
+from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Self
 
 import msgspec
 
@@ -29,6 +30,12 @@ class PaySettings(Settings, tag="pay-settings"):
                     parse(amount)
                 except InputError as error:
                     raise ValueError(f"{name}: {error}") from None
+
+    def objection(self, earlier: Self, has_entries: Callable[[Topic], bool]) -> str | None:
+        has_started = earlier.budget is not None and has_entries(Topic.GRANTS)
+        if has_started and self.currency != earlier.currency:
+            return f"the ledger is in {earlier.currency}, and paid work has started"
+        return None
 
 
 class Bonus(Event, tag="bonus"):

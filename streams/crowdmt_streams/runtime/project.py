@@ -112,6 +112,7 @@ class Project(ABC):
             topic, latest = ahead.popleft()
             for role in (role for role in DECIDERS if topic in role.wakes_on):
                 if role.slow and not slow:
+                    self._inform(role, latest)
                     continue
                 applied = self.await_agent(role, topic, latest, wait=wait).applied
                 for output in role.emits:
@@ -119,6 +120,13 @@ class Project(ABC):
                     if decided > position and output not in passed:
                         passed.add(output)
                         ahead.append((output, decided))
+
+    def _inform(self, role: Role, position: int) -> None:
+        """Let an agent see an entry, leaving any long work that it makes due for later."""
+        if self.mark(role).applied < position:
+            with self.owning(role) as owner:
+                if owner:
+                    self._report(role)
 
     def refresh(self) -> None:
         """Before a read: fetch what is new, and finish any work that a killed process left."""
@@ -184,6 +192,10 @@ class Project(ABC):
         if decisions:
             self.append(chain(role.name, head, decisions))
         # 3. Learn the facts from the journal, like any other copy, and only then say so.
+        self._report(role)
+
+    def _report(self, role: Role) -> None:
+        replica = self.replica(role)
         with replica.reading(self.progress) as agent:
             mark = Mark(
                 replica.position,

@@ -18,6 +18,10 @@ from crowdmt_streams.runtime.project import Project
 CHUNKS_PER_WRITE = 16
 
 
+class EmptyImportError(InputError):
+    pass
+
+
 class Imported(NamedTuple):
     id: int
     """The commit's position, by which the import can be undone."""
@@ -40,7 +44,7 @@ def run_import(
             chunks, total = chunks + 1, total + len(batch)
             project.progress(f"Reading {name}", total, 0)
         if not total:
-            raise InputError(f"{name}: there is nothing in it to import")
+            raise EmptyImportError(f"{name}: there is nothing in it to import")
         topic = chunk.event.filed_under()
         project.sync()
         if earlier := project.journal.standing_import(digest.hexdigest()):

@@ -14,6 +14,7 @@ from crowdmt_streams.runtime.embedded import EmbeddedRuntime
 from crowdmt_streams.runtime.journal import Record
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.keys import Key
+from crowdmt_streams.service.languages import base_of
 from crowdmt_streams.topology import DECIDERS, ROLES, Topic
 
 # Names become directory names, so they must be safe on any file system, case-blind ones too.
@@ -126,4 +127,4 @@ def _same_language(first: str, second: str) -> bool:
 
 
 def _same_base_language(first: str, second: str) -> bool:
-    return re.split("[-_]", first.lower())[0] == second.lower().split("-")[0]
+    return base_of(first) == base_of(second)

@@ -41,6 +41,8 @@ def change(project: Project, **values: object) -> None:
             new = msgspec.convert(given, group, strict=False)
         except msgspec.ValidationError as error:
             raise InputError(f"invalid setting: {error}") from None
+        if objection := new.objection(old, lambda topic: project.journal.last(topic) > 0):
+            raise InputError(f"that cannot change now: {objection}")
         if new != old:
             changed.append(new)
     for settings in changed:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from crowdmt.formats.lines import NOT_TEXT
 from crowdmt.formats.options import ReadOptions
 from crowdmt.limits import MAX_TEXT_CHARACTERS
 from crowdmt_streams.events.translation import PairRow, Pairs, PostEdit, TargetText
-from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.runtime.project import Project, UnreachableError
 from crowdmt_streams.service.imports import Imported, run_import
+from crowdmt_streams.service.selection import note_translated
 from crowdmt_streams.topology import LEARNER, TRANSLATOR
 
 THREADS = os.cpu_count() or 1
@@ -71,7 +73,11 @@ def check_request(texts: Sequence[str]) -> None:
 
 def translate(project: Project, lines: Sequence[str]) -> list[str]:
     """Translate users' text, which is stored only if the project asks for that."""
-    return translate_privately(project, lines)
+    translations = translate_privately(project, lines)
+    # Translation goes on while the broker is down.
+    with suppress(UnreachableError):
+        note_translated(project, lines)
+    return translations
 
 
 def translate_html(project: Project, pages: Sequence[str]) -> list[str]:

@@ -50,7 +50,7 @@ def test_a_replay_equals_the_live_state(tmp_path_factory, steps):
                 project.save_snapshots(closing=True)
                 project = projects.find(projects.open_runtime(data))
     project.refresh()
-    assert not any(project.is_due(role) for role in DECIDERS if not role.slow)
+    assert not any(project.is_due(role) for role in DECIDERS)
     assert not any(projects.verify(project).values())
 
 
