@@ -1,4 +1,4 @@
-"""Alignment error rate and CPU time, beside eflomal if it is installed.
+"""Alignment error rate and CPU time, beside eflomal if it is installed; case and spacing.
 
     python ops/benchmarks/alignment.py
 
@@ -18,8 +18,16 @@ from measuring import arguments, print_heading, print_row, read_lines, timed
 
 from crowdmt.mt.alignment.aligner import Aligner
 from crowdmt.mt.alignment.links import format_links
+from crowdmt.text.surface import Surface
+from crowdmt.text.tokens import words
 
 GOLD_SETS = ["es-en-europarl", "fr-en-hansards"]
+WRITTEN_SETS = [
+    ("es-en-tatoeba", "es", "en"),
+    ("es-en-pydocs", "es", "en"),
+    ("es-en-news", "es", "en"),
+    ("ja-en", "en", "ja"),
+]
 
 
 def link_set(line):
@@ -113,6 +121,22 @@ def time_learning(data, limit):
     print_row("es-en-tatoeba", at_once, 1000 * statistics.median(singly))
 
 
+def restore_references(data, limit):
+    print_heading("data", "target", "lines given back exactly, %", "apart from case")
+    for name, source, target in WRITTEN_SETS:
+        training, sources, references = (
+            read_lines(data / "parallel" / name / file, limit)
+            for file in (f"train.{target}", f"dev.{source}", f"dev.{target}")
+        )
+        surface = Surface()
+        surface.learn(training)
+        output = list(map(surface.restore, map(words, references), sources))
+        same = (
+            map(str.__eq__, map(case, output), map(case, references)) for case in (str, str.lower)
+        )
+        print_row(name, target, *(100 * sum(lines) / len(output) for lines in same))
+
+
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--no-peers", action="store_true")
@@ -124,6 +148,7 @@ def main():
     ours(["compile first"], ["compile first"])
     compare(options.data, aligners, options.lines)
     time_learning(options.data, options.lines)
+    restore_references(options.data, options.lines)
 
 
 if __name__ == "__main__":
