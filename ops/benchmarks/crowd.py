@@ -30,6 +30,12 @@ from crowdmt.simulation.workers import GAMERS, SimulatedCrowd, SimulatedWorker, 
 
 SETS = ("zaidan-ur-en", "crowdwsa-j1", "crowdwsa-t1", "crowdwsa-t2")
 GAMER_SHARE, GAMER_ANSWERS, PATIENCE, SEEDS = 0.3, 20, 10, 6
+# Real answers kept beside a gamer's, and how many times more sentences a group has than a member.
+GAMER_SETTINGS = {
+    "all real answers": (10, 1),
+    "scattered group": (10, 3),
+    "one real answer": (1, 1),
+}
 
 # crowd-kit leaves the choice of embedding to its user.
 PEER = """
@@ -39,17 +45,14 @@ from crowdkit.aggregation import ROVER, TextHRRASA, TextRASA
 from sklearn.feature_extraction.text import HashingVectorizer
 answers = pandas.DataFrame(json.load(sys.stdin), columns=["task", "worker", "text"])
 answers = answers.drop_duplicates(["task", "worker"], keep="last")
-outputs = answers.rename(columns={"text": "output"})
 hasher = HashingVectorizer(analyzer="char", ngram_range=(1, 4), n_features=2048)
 def embed(text):
     return hasher.transform([text]).toarray()[0]
-def picked(model):
-    return model.fit_predict(outputs).set_index("task")["output"]
 results = {}
 for name, run in {
     "ROVER": lambda: ROVER(str.split, " ".join).fit_predict(answers),
-    "RASA": lambda: picked(TextRASA(embed)),
-    "HRRASA": lambda: picked(TextHRRASA(embed)),
+    "RASA": lambda: TextRASA(embed).fit_predict(answers, None),
+    "HRRASA": lambda: TextHRRASA(embed).fit_predict(answers, None),
 }.items():
     start = time.process_time()
     results[name] = run().to_dict(), time.process_time() - start
@@ -124,7 +127,7 @@ def buying(sets: list[CrowdSet], peer: str | None) -> None:
 
 
 def mix_in_gamers(
-    each: CrowdSet, seed: int, peers: int
+    each: CrowdSet, seed: int, peers: int, spread: int
 ) -> tuple[dict[str, str], set[str], set[str], Panel]:
     """Gives each gamer's kind, those flagged in time, all ever flagged, and the final panel.
 
@@ -134,11 +137,11 @@ def mix_in_gamers(
     honest = {worker for answers in each.answers.values() for worker, _ in answers}
     count = int(len(honest) * GAMER_SHARE / (1 - GAMER_SHARE))
     gamers = SimulatedCrowd(count, seed, gamers=1.0).workers
-    group_tasks = random.sample(list(each.answers), GAMER_ANSWERS)
+    group_tasks = random.sample(list(each.answers), GAMER_ANSWERS * spread)
     visitors = defaultdict(list)
     for gamer in gamers:
-        own_tasks = random.sample(list(each.answers), GAMER_ANSWERS)
-        for sentence in group_tasks if gamer.kind == "pastes-in-group" else own_tasks:
+        tasks = group_tasks if gamer.kind == "pastes-in-group" else list(each.answers)
+        for sentence in random.sample(tasks, GAMER_ANSWERS):
             visitors[sentence].append(gamer)
     in_time, ever = set(), set()
     for sentence, real in each.answers.items():
@@ -164,19 +167,18 @@ def mix_in_gamers(
 
 
 def gamers(sets: list[CrowdSet], peer: str | None) -> None:
-    """With all the real answers, and with only one real answer to check each gamer's against."""
-    for peers, each in product((10, 1), sets):
+    for (setting, options), each in product(GAMER_SETTINGS.items(), sets):
         quality = each.real_quality()
         better = {worker for worker in quality if quality[worker] >= median(quality.values())}
         tried, caught, ever_wrong, left_wrong = Counter(), Counter(), [], []
         for seed in range(SEEDS):
-            kinds, in_time, ever, panel = mix_in_gamers(each, seed, peers)
+            kinds, in_time, ever, panel = mix_in_gamers(each, seed, *options)
             tried.update(kinds.values())
             caught.update(kind for name, kind in kinds.items() if name in in_time)
             ever_wrong += [worker in ever for worker in better]
             left_wrong += [bool(panel.worker(worker).flags) for worker in better]
         print(
-            f"{each.name}, up to {peers} real:"
+            f"{each.name}, {setting}:"
             f" {caught.total() / tried.total():.1%} of {tried.total()} gamers flagged"
             f" within {PATIENCE} answers; of the better half, {mean(ever_wrong):.1%} ever flagged"
             f" and {mean(left_wrong):.1%} at the end; last BLEU {each.bleu(each.picks(panel))}"

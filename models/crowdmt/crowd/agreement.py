@@ -14,7 +14,8 @@ from crowdmt.arrays.columns import Array
 from crowdmt.arrays.kernel import kernel
 from crowdmt.crowd.consensus import weigh_consensus
 from crowdmt.crowd.fluency import fluency
-from crowdmt.crowd.gamers import NEAR_COPY, TELLING_WORDS, own_marks, peer_marks, suspect
+from crowdmt.crowd.gamers import TELLING_WORDS, own_marks, peer_marks, suspect
+from crowdmt.crowd.groups import NEAR_COPY
 from crowdmt.crowd.records import (
     COMPARED,
     COPIED,

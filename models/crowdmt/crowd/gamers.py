@@ -1,9 +1,8 @@
 """Notices signs of gaming on single answers, and suspects a worker who makes a habit of one."""
 
-import math
-
 from crowdmt.arrays.columns import Array
 from crowdmt.arrays.kernel import kernel
+from crowdmt.crowd.groups import NEAR_COPY, find_partner
 from crowdmt.crowd.records import (
     ANCHORED,
     COPIED,
@@ -22,7 +21,6 @@ from crowdmt.crowd.records import (
 )
 from crowdmt.crowd.reliability import WINDOW, Record
 
-NEAR_COPY = 0.9
 TELLING_WORDS = 7
 """Honest workers often write the same short sentence, so only longer twins are a sign."""
 
@@ -36,10 +34,6 @@ _GOOD_ON_GOLD = 0.8  # a similarity
 _POOR_ON_GOLD = -0.05  # a merit
 _OUTSTANDING_MARGIN = 0.1
 _FEWEST_WITNESSES = 3
-_PARTNERS_TRIED = 3
-_CHANCE_OF_TWINS = 1e-3
-_GOOD_PAIRS_TWIN_MORE = 3.0
-_TWINS_PER_DIFFERENCE = 5
 _MAY_BE_RIGHT, _UNREMARKABLE, _WRONG = range(3)
 
 # For each flag, in order: the answers it can be judged on, the fewest signs, and their least share.
@@ -120,52 +114,6 @@ def _second_opinion(answers: Array, worker: Record, flag: int) -> int:
 
 
 @kernel
-def _shares_texts(
-    answers: Array, sentences: Array, worker: Record, partner: int, fewest: float
-) -> bool:
-    """Whether the two wrote the same nearly every time that they lately met."""
-    same, different = 0, 0
-    number = worker.last_answer
-    for _ in range(min(WINDOW, worker.clock)):
-        answer = answers[number]
-        number = answer.before_by_worker
-        sentence = sentences[answer.sentence]
-        for seat in range(sentence.seated if answer.seated else 0):
-            if answers[sentence.seats[seat]].worker == partner:
-                if answer.to_seat[seat] < NEAR_COPY:
-                    different += 1
-                else:
-                    same += answer.marks >> GROUP & 1
-        if different == 0 and same >= 2 * fewest:
-            return True
-    return same >= fewest + _TWINS_PER_DIFFERENCE * different
-
-
-@kernel
-def _find_partner(answers: Array, sentences: Array, worker: Record, usual_twins: float) -> int:
-    """Someone whose texts the worker shares more often than two good workers would by chance."""
-    chance = max(_CHANCE_OF_TWINS, _GOOD_PAIRS_TWIN_MORE * usual_twins)
-    if chance >= 1:
-        return NONE
-    fewest = max(_FEWEST_SIGNS[GROUP], math.log(_CHANCE_OF_TWINS) / math.log(chance))
-    tried = 0
-    number = worker.last_answer
-    for _ in range(min(WINDOW, worker.clock)):
-        answer = answers[number]
-        sentence = sentences[answer.sentence]
-        for seat in range(sentence.seated if answer.seated and answer.marks >> GROUP & 1 else 0):
-            if answer.to_seat[seat] >= NEAR_COPY and sentence.seats[seat] != number:
-                partner = answers[sentence.seats[seat]].worker
-                if _shares_texts(answers, sentences, worker, partner, fewest):
-                    return int(partner)
-                tried += 1
-                if tried == _PARTNERS_TRIED:
-                    return NONE
-        number = answer.before_by_worker
-    return NONE
-
-
-@kernel
 def suspect(answers: Array, sentences: Array, worker: Record, usual_twins: float) -> None:
     """Set a worker's suspicions from the marks on their latest answers."""
     worker.suspicions, worker.partner = 0, NONE
@@ -177,7 +125,7 @@ def suspect(answers: Array, sentences: Array, worker: Record, usual_twins: float
             if holds and flag == GROUP:
                 # That twins are common in the project is no excuse for sharing wrong answers.
                 excuse = 0.0 if opinion == _WRONG else usual_twins
-                worker.partner = _find_partner(answers, sentences, worker, excuse)
+                worker.partner = find_partner(answers, sentences, worker, excuse)
                 holds = worker.partner != NONE
         worker.suspicions |= holds << flag
 

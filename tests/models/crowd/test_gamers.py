@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import pytest
 
 from crowdmt.simulation.workers import GAMERS, SimulatedCrowd, SimulatedWorker, machine_output
@@ -105,3 +107,11 @@ def test_forgetting_machine_output_lifts_its_flag(project):
     for name, source, reference in sentences:
         project.panel.forget_machine(name, machine_output(source, reference))
     assert project.flagged() == {}
+
+
+def test_a_large_group_is_found_though_any_two_members_seldom_meet(project):
+    group = [SimulatedWorker(f"member-{n}", 0.5, "pastes-in-group") for n in range(5)]
+    project.work(40)
+    for first, second in [*combinations(group, 2)] * 3:
+        project.work(1, first, second)
+    assert project.flagged() == {member.name: ("pastes-in-group",) for member in group}
