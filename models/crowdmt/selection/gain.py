@@ -16,9 +16,9 @@ from crowdmt.selection.ngrams import (
     PUBLISHED_ORDER,
     UNALIGNED,
     WORD_WORTH,
-    Counts,
     ids_of,
 )
+from crowdmt.selection.sentences import Sentences
 from crowdmt.selection.strategy import Strategy
 from crowdmt.text.tokens import Tokens, join, normalise, tokenise
 
@@ -31,37 +31,52 @@ RETRIES = len(_NEED_IF_UNALIGNED) - 1
 
 
 @lean_kernel
-def _priorities(counts: Counts, demand: Array, candidates: Array, priorities: Array) -> None:
-    ngrams, offsets, _, table, _ = counts
+def _weigh(table: Array, demand: Array, ngrams: Array, weights: Array) -> None:
+    for ngram in ngrams:
+        if ngram < len(weights):  # later ones are in no sentence of the pool
+            covered = min(table[ngram, COVERED], _SATURATED)
+            unsure = covered <= min(table[ngram, UNALIGNED], RETRIES)
+            need = _NEED_IF_UNALIGNED[covered] if unsure else _NEED[covered]
+            weights[ngram] = max(demand[ngram], 0) * need / WORD_WORTH
+
+
+@lean_kernel
+def _sum(ngrams: Array, offsets: Array, weights: Array, candidates: Array, gains: Array) -> None:
     for index in range(len(candidates)):
         gain, sentence = 0.0, candidates[index]
         # Unsigned indices spare numba's handling of negative ones, which is most of the loop.
         for position in range(np.uint64(offsets[sentence]), np.uint64(offsets[sentence + 1])):
             if ngrams[position] >= 0:
-                ngram = np.uint32(ngrams[position])
-                covered = np.uint32(min(table[ngram, COVERED], _SATURATED))
-                need = _NEED[covered]
-                if table[ngram, UNALIGNED] > 0 and covered <= min(table[ngram, UNALIGNED], RETRIES):
-                    need = _NEED_IF_UNALIGNED[covered]
-                gain += max(demand[ngram, DEMAND], 0) * need
-        priorities[index] = gain / WORD_WORTH
+                gain += weights[np.uint32(ngrams[position])]
+        gains[index] = gain
 
 
 class Gain(Strategy):
-    """`demand` may be replaced by a table made for some other text."""
+    """Keeps each n-gram's weight in one small array, since ranking is bound by memory."""
 
-    demand: Array | None = None
+    def __init__(self, sentences: Sentences, seed: int, demand: Array | None = None) -> None:
+        """`demand` replaces the pool's own, by n-gram."""
+        super().__init__(sentences, seed)
+        table = sentences.ngrams.counts.table
+        self._demand = table[:, DEMAND].copy() if demand is None else demand
+        self._weights = np.empty(len(table), np.float32)
+        _weigh(table, self._demand, np.arange(len(table), dtype=np.int32), self._weights)
+
+    def update(self, sentences: Array) -> None:
+        ngrams = self.sentences.ngrams
+        _weigh(ngrams.counts.table, self._demand, ngrams.of(sentences), self._weights)
 
     def priorities(self, candidates: Array) -> Array:
-        counts, gains = self.sentences.ngrams.counts, np.empty(len(candidates))
-        _priorities(counts, counts.table if self.demand is None else self.demand, candidates, gains)
-        return np.asarray(gains / np.maximum(self.sentences["words"][candidates], 1))
+        gains = np.empty(len(candidates))
+        _sum(*self.sentences.ngrams.listed, self._weights, candidates, gains)
+        gains /= np.maximum(self.sentences["words"][candidates], 1)
+        return gains
 
     def reason(self, sentence: int, text: str) -> str:
         """Names the new or unsure words and phrases that are most in demand."""
         ngrams, offsets, published, table, _ = self.sentences.ngrams.counts
         ids = ids_of(ngrams[offsets[sentence] :][: published[sentence]])
-        demand = (table if self.demand is None else self.demand)[ids, DEMAND]
+        demand = self._demand[ids]
         covered = table[ids, COVERED]
         needed = (covered <= np.minimum(table[ids, UNALIGNED], RETRIES)) & (demand > 0)
         tokens, gaps = tokenise(text)

@@ -154,6 +154,10 @@ class NgramTable:
         return Counts(*self._ngrams.view, self._published.view, self._table.view, self._pool_size)
 
     @property
+    def listed(self) -> Ragged:
+        return self._ngrams.view
+
+    @property
     def worths(self) -> Array:
         return self._worths.view
 
@@ -166,6 +170,11 @@ class NgramTable:
         starts = offsets[sentences] + _listed(tokens, order - 1)
         shifts = np.repeat(starts - rows.offsets[:-1], rows.lengths())
         return Ragged(ids_of(ngrams[shifts + np.arange(len(shifts))]), rows.offsets)
+
+    def of(self, sentences: Array) -> Array:
+        """The id of every n-gram of the sentences."""
+        listed = self._ngrams.view
+        return ids_of(listed.row(sentences[0]) if len(sentences) == 1 else listed.take(sentences)[0])
 
     def find(self, words: Ragged) -> Array:
         """The id of every occurrence of a known n-gram."""

@@ -190,8 +190,11 @@ class Pool:
         return range(start, len(self))
 
     def _change(self, column: str, sentences: Array, by: Array) -> None:
-        if len(sentences) and (self._sentences.change(column, sentences, by) or column == "copies"):
+        if not len(sentences):
+            return
+        if self._sentences.change(column, sentences, by) or column == "copies":
             self._picker.reset()
+        self._picker.update(sentences)
 
     def _use_evidence(self) -> None:
         if self._evidence.apply_if_due(self._sentences):

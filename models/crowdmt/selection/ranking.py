@@ -27,7 +27,7 @@ class Ranking:
         self._last = (np.inf, 0)
 
     def among(self, allowed: Array) -> "Ranking":
-        return Ranking(np.where(allowed, self._bounds, CLOSED))
+        return Ranking(np.where(allowed[: len(self._bounds)], self._bounds, CLOSED))
 
     def best(self, priorities: Priorities) -> tuple[int, float] | None:
         """The first sentence and its priority, unless all are `CLOSED`."""

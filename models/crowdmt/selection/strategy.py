@@ -14,6 +14,9 @@ class Strategy(ABC):
         self.sentences = sentences
         self.seed = seed
 
+    def update(self, sentences: Array) -> None:  # noqa: B027
+        """Told of sentences whose counts changed, for a strategy that keeps weights of its own."""
+
     @abstractmethod
     def priorities(self, candidates: Array) -> Array: ...
 

@@ -19,7 +19,7 @@ _SMOOTHING = 0.3
 
 
 def demand_for(texts: Sequence[str], sentences: Sentences) -> Array:
-    """A table like the pool's own, of which only `DEMAND` is filled."""
+    """By n-gram, in the units of the pool's own `DEMAND`."""
     ngrams = sentences.ngrams
     tokens = sentences.vocabulary.encode(list(dict.fromkeys(texts)), grow=False)
     wanted = np.bincount(ngrams.find(tokens), minlength=len(ngrams.worths))
@@ -35,4 +35,4 @@ def demand_for(texts: Sequence[str], sentences: Sentences) -> Array:
     table = np.zeros_like(ngrams.counts.table)
     table[:, DEMAND] = 1 + (wanted * weight - 1) * ngrams.worths
     ngrams.demand(pool[alike], 1, table)
-    return table
+    return table[:, DEMAND].copy()

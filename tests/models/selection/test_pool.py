@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdmt import sample
 from crowdmt.arrays.columns import Ragged
 from crowdmt.errors import InputError
 from crowdmt.selection.names import STRATEGIES
@@ -170,6 +171,42 @@ def test_coverage_counts_running_words_and_phrases():
     pool = pool_of(["a b c", "a d !", "404"], covered=["a b"])
     assert pool.coverage() == (3 / 5, 1 / 4, 0)
     assert Pool().coverage() == (0, 0, 0)
+
+
+ACTIONS = ["add", "learn", "align", "forget", "ask", "select", "propose", "aside", "release"]
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@given(lines=texts, steps=st.lists(st.tuples(st.sampled_from(ACTIONS), texts, st.integers(0, 9))))
+def test_a_remembered_ranking_picks_what_a_fresh_one_does(strategy, lines, steps):
+    pool, pairs = pool_of(["a", *lines]), range(0)
+    for action, some, size in steps:
+        match action:
+            case "add":
+                pool.add(some)
+            case "learn":
+                pairs = pool.learn(some)
+            case "align":
+                pool.align(np.array(pairs), Ragged.from_rows([[size % 3, 0]] * len(pairs)))
+            case "forget":
+                pool.forget(pairs)
+            case "ask":
+                pool.ask(some, join=size > 4)
+            case "propose":
+                pool.propose(strategy, words=size)
+            case "aside":
+                pool.set_aside([size % len(pool)])
+            case "release":
+                pool.release([size % len(pool)])
+        fresh = Pool.from_state(copy.deepcopy(pool.state()))
+        assert pool.select(strategy, words=size) == fresh.select(strategy, words=size)
+
+
+def test_threads_change_no_pick(monkeypatch):
+    lines = [source for source, _ in sample.load().pool]
+    alone = pool_of(lines).propose(sentences=30)
+    monkeypatch.setattr("crowdmt.selection.picker.SENTENCES_PER_THREAD", 7)
+    assert pool_of(lines).propose(sentences=30) == alone
 
 
 def test_a_removed_text_gives_way_to_its_copy():
