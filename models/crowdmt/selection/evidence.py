@@ -65,7 +65,7 @@ class Evidence:
         words = sentences.ngrams.of_order(sources, 1)
         self._set_failed(pairs, words, np.zeros(len(words.values), np.bool_))
         sentence_of[pairs] = FORGOTTEN
-        return sources
+        return np.asarray(sources)
 
     def ask(self, asked: Array) -> None:
         self._columns["asked"].extend(asked)
@@ -75,7 +75,7 @@ class Evidence:
         if self._waiting * SENTENCES_PER_ITEM <= len(sentences):
             return False
         words, changes, asked = (self._columns[name].view for name in ("words", "changes", "asked"))
-        np.add.at(sentences.ngrams.counts.table, (words, UNALIGNED), changes)
+        np.add.at(sentences.ngrams.counts.table[:, UNALIGNED], words, changes)
         sentences.ngrams.demand(asked, ASKED_WEIGHT)
         self._columns |= {name: Column(_COLUMNS[name]) for name in ("words", "changes", "asked")}
         self._waiting = 0

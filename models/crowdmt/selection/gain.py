@@ -86,9 +86,11 @@ class Gain(Strategy):
             for start in range(len(tokens) - order + 1)
         ]
         named: dict[str, None] = {}
-        for index in np.argsort(-demand * needed, kind="stable")[:_NAMED].tolist():
-            if needed[index]:
-                start, end = spans[index]
+        for index in np.argsort(-demand, kind="stable").tolist():
+            start, end = spans[index]
+            if needed[index] and tokens[start][0].isalpha() and tokens[end - 1][0].isalpha():
                 phrase = normalise(join(Tokens(tokens[start:end], ["", *gaps[start + 1 : end]])))
                 named[f"“{phrase}” is {'not yet aligned' if covered[index] else 'new'}"] = None
+                if len(named) == _NAMED:
+                    break
         return "; ".join(named) or "more examples of phrases that are already translated"

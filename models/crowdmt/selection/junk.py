@@ -1,12 +1,12 @@
 """Lines that nobody should be paid to translate: numbers, markup, and text in another script."""
 
-import unicodedata
 from typing import Self
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column, Ragged
 from crowdmt.arrays.kernel import kernel
+from crowdmt.selection.scripts import script_of, usual_scripts
 from crowdmt.state import State
 from crowdmt.text.tokens import is_placeholder
 from crowdmt.text.vocabulary import Vocabulary
@@ -19,10 +19,8 @@ _FIGURES_PER_WORD = 2
 _PUNCTUATION_PER_WORD = 5
 # Languages such as Serbian use two scripts, so only a much rarer one is taken for a mistake.
 _RAREST_SCRIPT = 1 / 2
-_SAME_SCRIPT = {
-    **dict.fromkeys(["HIRAGANA", "KATAKANA", "HALFWIDTH", "IDEOGRAPHIC"], "CJK"),
-    **dict.fromkeys(["FULLWIDTH", "MODIFIER", "MASCULINE", "FEMININE"], "LATIN"),
-}
+# With less than this in its usual script, the language is being written in another on purpose.
+_LEAST_EXPECTED = 0.1
 
 
 @kernel
@@ -49,10 +47,11 @@ def _judge(kinds: Array, offsets: Array, verdicts: Array) -> None:
 
 
 class JunkFilter:
-    """Needs no table of languages: the right script is the one that most of the text is in."""
+    """Expects the language's usual script, or failing that the one that most of the text is in."""
 
-    def __init__(self) -> None:
-        self._scripts: list[str] = []
+    def __init__(self, language: str | None = None) -> None:
+        self._scripts = usual_scripts(language) if language else []
+        self._expected = len(self._scripts)
         self._token_kinds = Column(np.int16)
 
     @property
@@ -71,29 +70,33 @@ class JunkFilter:
         _judge(self.token_kinds[sentences.values], sentences.offsets, verdicts)
         return verdicts
 
+    def usable(self, sentences_by_kind: Array) -> Array:
+        """Which kinds of sentence may be picked, given how many there are of each."""
+        scripts = sentences_by_kind[FIRST_SCRIPT:]
+        usable = scripts > _RAREST_SCRIPT * scripts.max(initial=0)
+        if self._expected and scripts[:1].sum() > _LEAST_EXPECTED * scripts.sum():
+            usable[0], usable[self._expected :] = True, False
+        return np.concatenate((np.zeros(FIRST_SCRIPT, np.bool_), usable))
+
     def _kind(self, token: str) -> int:
         letter = next(filter(str.isalpha, token), None)
         if letter is None or is_placeholder(token):
             return PUNCTUATION if len(token) == 1 and not token.isalnum() else NOT_TEXT
-        script = unicodedata.name(letter, "").replace("-", " ").partition(" ")[0]
-        script = _SAME_SCRIPT.get(script, script)
+        script = script_of(letter)
         if script not in self._scripts:
             self._scripts.append(script)
         return FIRST_SCRIPT + self._scripts.index(script)
 
     def state(self) -> State:
-        return {"scripts": list(self._scripts), "token_kinds": self._token_kinds.state()}
+        return {
+            "scripts": list(self._scripts),
+            "expected": self._expected,
+            "token_kinds": self._token_kinds.state(),
+        }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         junk = cls()
-        junk._scripts = list(state["scripts"])
+        junk._scripts, junk._expected = list(state["scripts"]), state["expected"]
         junk._token_kinds = Column.from_state(state["token_kinds"])
         return junk
-
-
-def usable_kinds(sentences_by_kind: Array) -> Array:
-    """Which kinds of sentence may be picked, given how many there are of each."""
-    scripts = sentences_by_kind[FIRST_SCRIPT:]
-    usable = scripts > _RAREST_SCRIPT * scripts.max(initial=0)
-    return np.concatenate((np.zeros(FIRST_SCRIPT, np.bool_), usable))

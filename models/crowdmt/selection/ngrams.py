@@ -174,7 +174,9 @@ class NgramTable:
     def of(self, sentences: Array) -> Array:
         """The id of every n-gram of the sentences."""
         listed = self._ngrams.view
-        return ids_of(listed.row(sentences[0]) if len(sentences) == 1 else listed.take(sentences)[0])
+        return ids_of(
+            listed.row(sentences[0]) if len(sentences) == 1 else listed.take(sentences)[0]
+        )
 
     def find(self, words: Ragged) -> Array:
         """The id of every occurrence of a known n-gram."""

@@ -31,8 +31,8 @@ class Pool:
     ['el gato negro', 'el perro negro']
     """
 
-    def __init__(self) -> None:
-        self._sentences = Sentences()
+    def __init__(self, language: str | None = None) -> None:
+        self._sentences = Sentences(language)
         self._evidence = Evidence()
         self._picker = Picker(self._sentences)
         self._texts = TextColumn()

@@ -35,7 +35,7 @@ class Ranking:
         while True:
             if len(self._shortlist):
                 known = bounds[self._shortlist]
-                leader = self._shortlist[known.argmax(keepdims=True)]
+                leader = self._shortlist[known.argmax(axis=0, keepdims=True)]
                 bounds[leader] = fresh = priorities(leader)
                 if fresh[0] == known.max():
                     return int(leader[0]), float(fresh[0])

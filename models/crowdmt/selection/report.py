@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdmt.arrays.columns import Array
-from crowdmt.selection.junk import FIRST_SCRIPT, NOT_TEXT, TOO_LONG, usable_kinds
+from crowdmt.selection.junk import FIRST_SCRIPT, NOT_TEXT, TOO_LONG
 from crowdmt.selection.ngrams import COVERED, WORD_WORTH
 from crowdmt.selection.sentences import Sentences
 
@@ -19,7 +19,7 @@ class Coverage(NamedTuple):
 
 
 def coverage(sentences: Sentences) -> Coverage:
-    usable = usable_kinds(sentences["by_kind"])[sentences["kind"]]
+    usable = sentences.usable_kinds()[sentences["kind"]]
     pool, ngrams = np.flatnonzero(usable & (sentences["copies"] > 0)), sentences.ngrams
     is_covered = ngrams.counts.table[:, COVERED] > 0
     words, bigrams, trigrams = (ngrams.of_order(pool, order).values for order in (1, 2, 3))
@@ -32,7 +32,7 @@ def coverage(sentences: Sentences) -> Coverage:
 def fates(waiting: Array, sentences: Sentences) -> dict[str, int]:
     """How many waiting texts are available or passed over, given the sentence of each."""
     kinds = sentences["kind"][waiting]
-    usable = usable_kinds(sentences["by_kind"])[kinds]
+    usable = sentences.usable_kinds()[kinds]
     distinct = np.flatnonzero(np.bincount(waiting[usable]))
     unheld = distinct[sentences.held(distinct) == 0]
     covered = np.count_nonzero(sentences["covers"][waiting[usable]])

@@ -8,7 +8,7 @@ import numpy as np
 from crowdmt.arrays.columns import Array, Column, Ragged
 from crowdmt.arrays.kernel import kernel
 from crowdmt.arrays.table import HashTable
-from crowdmt.selection.junk import FIRST_SCRIPT, JunkFilter, usable_kinds
+from crowdmt.selection.junk import FIRST_SCRIPT, JunkFilter
 from crowdmt.selection.ngrams import NgramTable, number_key
 from crowdmt.selection.repeats import Families, hash_span
 from crowdmt.state import State
@@ -53,11 +53,11 @@ class Sentences:
     counts in U, once for each copy.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, language: str | None = None) -> None:
         self.vocabulary = Vocabulary()
         self.ngrams = NgramTable()
         self.families = Families()
-        self.junk = JunkFilter()
+        self.junk = JunkFilter(language)
         self._ids = HashTable()
         self._columns = {name: Column(dtype) for name, dtype in _COLUMNS.items()}
 
@@ -121,9 +121,12 @@ class Sentences:
         waiting = (held == 0) & (self["kind"][sentences] >= FIRST_SCRIPT)
         return self["copies"][sentences] * waiting, held
 
+    def usable_kinds(self) -> Array:
+        return self.junk.usable(self["by_kind"])
+
     def is_open(self, sentences: Array) -> Array:
         """Whether each is in the pool, is no junk, and has no near repeat in L or set aside."""
-        is_open = usable_kinds(self["by_kind"])[self["kind"][sentences]]
+        is_open = self.usable_kinds()[self["kind"][sentences]]
         is_open &= self["copies"][sentences] > 0
         is_open &= self["claims"][self.families.view[sentences]] == 0
         return np.asarray(is_open)

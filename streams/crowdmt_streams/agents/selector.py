@@ -62,8 +62,8 @@ class Agenda(msgspec.Struct):
 
 
 class Selector(Agent):
-    def __init__(self, _: ProjectCreated) -> None:
-        self.pool = Pool()
+    def __init__(self, created: ProjectCreated) -> None:
+        self.pool = Pool(created.source_language)
         self.quota = Quota()
         self._agenda = Agenda()
         self._rows = RowNumbers()

@@ -252,6 +252,23 @@ def test_mixed_writing_is_not_the_wrong_script():
     assert set(picked(pool_of(serbian))) == set(serbian)
 
 
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("es-MX", "Hola"),
+        ("ru", "Да Нет Там"),
+        ("sr", "Да Нет Там"),
+        ("qqq", "Да Нет Там"),
+        ("ur", "Да Нет Там"),
+    ],
+)
+def test_the_languages_own_script_wins_unless_the_pool_has_next_to_none(language, expected):
+    pool = Pool(language)
+    assert pool.counts()["available"] == 0
+    pool.add(["Да", "Нет", "Там", "Hola"])
+    assert set(picked(pool)) == set(expected.split())
+
+
 def test_bad_requests_are_refused():
     pool = pool_of(["a"])
     with pytest.raises(InputError, match="no strategy 'best'"):

@@ -1,6 +1,6 @@
 from crowdmt_streams.events.project import Undone
 from crowdmt_streams.events.selection import SentenceRow
-from crowdmt_streams.service import projects, selection, settings
+from crowdmt_streams.service import money, projects, selection, settings, tasks, work
 from crowdmt_streams.topology import Topic
 from harness import write_lines
 
@@ -25,6 +25,25 @@ def test_selecting_for_a_text_with_reasons_and_a_report(project, crowdmt, clinic
     empty = write_lines(tmp_path / "empty.txt", [""])
     assert "empty" in crowdmt.error("select", "--words", 9, "--for", empty)
     assert not any(projects.verify(project).values())
+
+
+def test_tasks_are_kept_open_until_the_budget_is_spent(project, clinic):
+    references = dict(clinic.pool)
+    selection.add(project, map(SentenceRow, references), "pool")
+    settings.change(project, rate_per_word="0.01", budget="0.60", most_answers=1, gold_share=0)
+    settings.change(project, open_tasks=3)
+    first = {task.sentence_id for task in tasks.open_tasks(project)}
+    assert len(first) == tasks.cancel(project) == 3
+    project.refresh()
+    assert len({task.sentence_id for task in tasks.open_tasks(project)} - first) == 3
+    # Each answers once, since a worker this quick would be flagged.
+    for worker in map("worker-{}".format, range(60)):
+        if not isinstance(given := work.claim(project, worker), work.Assignment):
+            break
+        work.answer(project, worker, given.grant, references[given.source])
+        project.refresh()
+    assert 0.5 < money.spent(project) <= 0.6
+    assert tasks.open_tasks(project) == []
 
 
 def test_an_undone_import_leaves_the_pool(project):
