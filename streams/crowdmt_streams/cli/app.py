@@ -17,6 +17,16 @@ PLACES = {
     "project": ("NAME", "The project, where there are several."),
     "broker": ("HOST:PORT", "Run on this Kafka cluster, with --data as a local cache."),
 }
+SECTIONS = {
+    "Start": "demo init serve status config",
+    "Choose what to translate": "add select pool simulate",
+    "Collect": "submit gold mt-outputs tasks work pay export",
+    "Oversee": "workers worker block unblock overrule doubtful answers choose approve reject",
+    "Translate": "learn translate edit glossary history undo alternatives complete matches",
+    "Trace a mistake": "explain phrases alignment align",
+    "Measure": "score tune hold held quality campaign",
+    "Operate": "key webhook agent backup restore verify",
+}
 
 
 def _place_options() -> list[click.Parameter]:
@@ -51,6 +61,18 @@ class Command(click.Command):
 class Group(click.Group):
     command_class = Command
     group_class = type
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if ctx.parent:
+            super().format_commands(ctx, formatter)
+            return
+        listed = [name for names in SECTIONS.values() for name in names.split()]
+        others = " ".join(name for name in sorted(self.commands) if name not in listed)
+        for title, names in (SECTIONS | {"More": others} if others else SECTIONS).items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(n, self.commands[n].get_short_help_str(200)) for n in names.split()]
+                )
 
 
 @click.group(

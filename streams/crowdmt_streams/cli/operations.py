@@ -44,7 +44,8 @@ def agent(names: tuple[str, ...], monitor: tuple[str, int] | None) -> None:
 def backup(file: Path, as_json: bool) -> None:
     """Write a consistent copy of every project, or of the one named, with keys."""
     runtime, name = open_runtime(), place("project")
-    chosen = runtime.projects() if runtime.names() and not name else [projects.find(runtime, name)]
+    names = [name] if name or not runtime.names() else runtime.names()
+    chosen = [projects.find(runtime, each) for each in names]
     for project in chosen:
         project.progress = ProgressBars()
     _report("Copied", backups.back_up(runtime, chosen, file), as_json)

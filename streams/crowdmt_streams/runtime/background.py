@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from crowdmt.errors import CrowdmtError
 from crowdmt_streams.runtime import metrics
 from crowdmt_streams.runtime.base import Runtime
-from crowdmt_streams.runtime.project import Project, UnreachableError
+from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.topology import Role
 
 IDLE_SECONDS = 0.05
@@ -55,7 +56,7 @@ def _work(runtime: Runtime, role: Role, stopping: threading.Event) -> None:
                 held.add(name)
             except Exception as error:
                 # The work stays due, and one project's trouble must not stop the others.
-                expected = isinstance(error, UnreachableError)
+                expected = isinstance(error, CrowdmtError)
                 log.error(
                     "The %s of %s will try again: %s", role.name, name, error, exc_info=not expected
                 )

@@ -3,11 +3,13 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol, Self
 
 from crowdmt.errors import InputError
 from crowdmt_streams.runtime.changes import Changes
+from crowdmt_streams.runtime.database import StorageError
 from crowdmt_streams.runtime.journal import Record
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.topology import Role
@@ -67,7 +69,12 @@ class Runtime(ABC):
             return self._projects[name]
 
     def projects(self) -> list[Project]:
-        return [self.project(name) for name in self.names()]
+        """Those that can be opened, so that one damaged journal stops no other project."""
+        found = []
+        for name in self.names():
+            with suppress(StorageError):
+                found.append(self.project(name))
+        return found
 
     def opened(self) -> list[Project]:
         return list(self._projects.values())

@@ -14,7 +14,7 @@ from crowdmt.errors import InputError
 from crowdmt_streams.events.wire import Envelope
 from crowdmt_streams.runtime.base import PRIVATE, Runtime
 from crowdmt_streams.runtime.changes import Changes
-from crowdmt_streams.runtime.database import Database
+from crowdmt_streams.runtime.database import Database, StorageError
 from crowdmt_streams.runtime.journal import JOURNAL_FILE, Journal, Record
 from crowdmt_streams.runtime.project import Mark, Project
 from crowdmt_streams.runtime.release import release
@@ -112,6 +112,14 @@ class TableRegistry:
                 self._database.query("INSERT OR REPLACE INTO items VALUES (?, ?)", (key, value))
 
 
+def _was_created(path: Path) -> bool:
+    try:
+        return Journal(path).end() > 0
+    except StorageError:
+        # It is listed, so that the error comes when it is used, and spares the other projects.
+        return True
+
+
 class EmbeddedRuntime(Runtime):
     def __init__(self, data: Path) -> None:
         super().__init__(data)
@@ -125,7 +133,7 @@ class EmbeddedRuntime(Runtime):
         return sorted(
             path.parent.name
             for path in paths
-            if path.parent.name in self._projects or Journal(path).end()
+            if path.parent.name in self._projects or _was_created(path)
         )
 
     def create(self, name: str, records: Iterable[Record]) -> None:

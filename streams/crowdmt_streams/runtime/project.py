@@ -142,12 +142,13 @@ class Project(ABC):
     def tick(self, role: Role) -> bool:
         """Tell the agent the time if its deadline has passed, and say whether it was told."""
         mark = self.mark(role)
-        if mark.deadline is not None and mark.deadline <= time.time_ns() // 1_000_000:
-            tick_id = f"tick/{role.name}/{mark.applied}"
-            if not self.journal.with_id(tick_id):
-                self.write(Tick(), tick_id)
-                return True
-        return False
+        if mark.deadline is None or mark.deadline > time.time_ns() // 1_000_000:
+            return False
+        with self.owning(role) as owner:
+            return (
+                owner
+                and self.write(Tick(), f"tick/{role.name}/{mark.applied}").outcome == "accepted"
+            )
 
     def await_agent(self, role: Role, topic: Topic, position: int, *, wait: bool = True) -> Mark:
         """Until one agent has answered an entry: do its work if nobody else does, or wait."""

@@ -112,3 +112,11 @@ def test_a_newer_format_and_a_damaged_file_are_refused_clearly(tmp_path):
     (tmp_path / "damaged.sqlite").write_bytes(b"nonsense" * 1000)
     with pytest.raises(CrowdmtError, match=r"damaged\.sqlite: file is not a database"):
         Journal(tmp_path / "damaged.sqlite")
+
+
+def test_a_damaged_journal_stops_no_other_project(runtime, project):
+    (directory := runtime.data / "projects" / "damaged").mkdir()
+    (directory / "journal.sqlite").write_bytes(b"nonsense" * 1000)
+    assert runtime.projects() == [project]
+    with pytest.raises(CrowdmtError, match="not a database"):
+        runtime.project("damaged")
