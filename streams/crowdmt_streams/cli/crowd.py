@@ -1,19 +1,14 @@
 """Commands for workers and their answers."""
 
-from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
 
 from crowdmt.crowd.methods import METHODS
-from crowdmt.formats.files import read_answers, read_pairs
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import INPUT_FILE, Reading, reading_options, report_import
 from crowdmt_streams.cli.output import json_option, print_fields, print_json, print_table, say
-from crowdmt_streams.events.crowd import ReferenceRow, SubmissionRow
-from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import crowd, translation
-from crowdmt_streams.service.imports import Imported
+from crowdmt_streams.service import crowd, translation, uploads
 
 
 @cli.command()
@@ -33,11 +28,7 @@ def submit(file: Path, method: str | None, as_json: bool, reading: Reading) -> N
     """
     project = open_project()
     options = reading(project)
-    rows = (
-        SubmissionRow(row.source, row.worker, row.translation, row.sentence_id, row.seconds)
-        for row in read_answers(file, options)
-    )
-    imported = crowd.submit(project, rows, file.name, method)
+    imported = crowd.submit(project, uploads.answers([file], options), file.name, method)
     translation.prepare(project)
     report_import(file.name, imported, "answers", options, as_json)
 
@@ -52,7 +43,7 @@ def gold(file: Path, target_file: Path | None, as_json: bool, reading: Reading) 
 
     Give one bilingual file, or two line-aligned ones.
     """
-    _upload(crowd.add_gold, "gold sentences", file, target_file, as_json, reading)
+    _upload("gold", file, target_file, as_json, reading)
 
 
 @cli.command("mt-outputs")
@@ -65,12 +56,11 @@ def mt_outputs(file: Path, target_file: Path | None, as_json: bool, reading: Rea
 
     Give one bilingual file, or two line-aligned ones. They are never learned.
     """
-    _upload(crowd.add_machine_outputs, "MT outputs", file, target_file, as_json, reading)
+    _upload("mt-outputs", file, target_file, as_json, reading)
 
 
 def _upload(
-    add: Callable[[Project, Iterable[ReferenceRow], str], Imported],
-    things: str,
+    kind: uploads.Kind,
     file: Path,
     target_file: Path | None,
     as_json: bool,
@@ -78,8 +68,8 @@ def _upload(
 ) -> None:
     project = open_project()
     options = reading(project)
-    rows = (ReferenceRow(row.source, row.target) for row in read_pairs(file, target_file, options))
-    report_import(file.name, add(project, rows, file.name), things, options, as_json)
+    imported = uploads.take(project, kind, [file, target_file] if target_file else [file], options)
+    report_import(file.name, imported, uploads.READINGS[kind].things, options, as_json)
 
 
 @cli.command()

@@ -3,14 +3,11 @@
 from pathlib import Path
 
 import click
-import msgspec
 
-from crowdmt.formats.files import write_pairs
 from crowdmt.mt.origin import Origin
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import OUTPUT_FILE
 from crowdmt_streams.cli.output import say
-from crowdmt_streams.service import review
 
 
 @cli.command()
@@ -49,24 +46,16 @@ def export(
 
     The format is the one that OUT's ending says; with TARGET_OUT, two line-aligned text files.
     """
-    from crowdmt_streams.service.export import Pair, filtered_pairs, held_out_pairs
+    from crowdmt_streams.service.export import write, write_answers
 
     if answers and (origins or min_confidence or held_out):
         raise click.UsageError("--answers gives every answer, and takes no filter.")
     if held_out and origins:
         raise click.UsageError("--held-out takes no --origin.")
     project = open_project()
-    languages = (project.created.source_language, project.created.target_language)
     if answers:
-        every = map(msgspec.to_builtins, review.every_answer(project))
-        count = write_pairs(out, target_out, every, review.Answer.__struct_fields__, languages)
-        say(f"Wrote {count:,} answers to {out}.")
+        say(f"Wrote {write_answers(project, out, target_out):,} answers to {out}.")
         return
-    pairs = (
-        held_out_pairs(project, held_out, min_confidence)
-        if held_out
-        else filtered_pairs(project, [Origin[name.upper()] for name in origins], min_confidence)
-    )
-    rows = (pair._asdict() | {"origin": pair.origin.name.lower()} for pair in pairs)
-    count = write_pairs(out, target_out, rows, Pair._fields, languages)
+    chosen = [Origin[name.upper()] for name in origins]
+    count = write(project, out, target_out, chosen, min_confidence, held_out)
     say(f"Wrote {count:,} pairs to {out}.")

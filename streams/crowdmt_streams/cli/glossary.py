@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from crowdmt.formats.files import read_terms, write_terms
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import (
     INPUT_FILE,
@@ -14,7 +13,7 @@ from crowdmt_streams.cli.files import (
     report_import,
 )
 from crowdmt_streams.cli.output import json_option, print_json, print_table, say
-from crowdmt_streams.service import glossary
+from crowdmt_streams.service import glossary, uploads
 
 
 @cli.group("glossary")
@@ -72,7 +71,7 @@ def import_terms(file: Path, as_json: bool, reading: Reading) -> None:
     """
     project = open_project(refresh=False)
     options = reading(project)
-    imported = glossary.import_terms(project, read_terms(file, options), file.name)
+    imported = uploads.take(project, "glossary", [file], options)
     report_import(file.name, imported, "terms", options, as_json)
 
 
@@ -80,6 +79,6 @@ def import_terms(file: Path, as_json: bool, reading: Reading) -> None:
 @click.argument("out", type=OUTPUT_FILE)
 def export(out: Path) -> None:
     """Write the glossary in the format that OUT's ending says."""
-    project = open_project()
-    languages = (project.created.source_language, project.created.target_language)
-    say(f"Wrote {write_terms(out, glossary.terms(project), languages):,} terms to {out}.")
+    from crowdmt_streams.service.export import write_glossary
+
+    say(f"Wrote {write_glossary(open_project(), out):,} terms to {out}.")

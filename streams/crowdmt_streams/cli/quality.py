@@ -1,13 +1,10 @@
 """Commands that measure the translator, and tune it."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 
-from crowdmt.formats.files import read_pairs
-from crowdmt.formats.lines import read_aligned, write_aligned
-from crowdmt.formats.options import ReadOptions
+from crowdmt.formats.lines import write_aligned
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import (
     INPUT_FILE,
@@ -19,27 +16,9 @@ from crowdmt_streams.cli.files import (
 from crowdmt_streams.cli.output import json_option, print_json, print_lines, print_table, say
 from crowdmt_streams.events.tuning import USES, Use
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import tuning
+from crowdmt_streams.service import tuning, uploads
 
 reference_files_argument = click.argument("reference_files", type=INPUT_FILE, nargs=-1)
-
-
-def _rows(file: Path, references: Sequence[Path], options: ReadOptions) -> Iterator[Sequence[str]]:
-    """A source and then its references, from line-aligned files or one bilingual file."""
-    if references:
-        return read_aligned([file, *references], options.encoding)
-    return ((row.source, row.target) for row in read_pairs(file, None, options))
-
-
-def _whole_rows(
-    file: Path, references: Sequence[Path], options: ReadOptions
-) -> Iterator[Sequence[str]]:
-    for source, *targets in _rows(file, references, options):
-        given = [target for target in targets if target.strip()]
-        if source.strip() and given:
-            yield source, *given
-        else:
-            options.skipped["empty target" if source.strip() else "empty source"] += 1
 
 
 @cli.command()
@@ -67,7 +46,7 @@ def score(
 
     project = open_project()
     if source_file:
-        rows = list(_rows(source_file, reference_files, reading(project)))
+        rows = list(uploads.referenced_rows([source_file, *reference_files], reading(project)))
         sources, *references = list(zip(*rows, strict=True)) or [()]
         report = evaluate(project, sources, references, adapt=adapt)
     else:
@@ -107,7 +86,8 @@ def tune(
     if not source_file:
         _tune_on_held_pairs(project, as_json)
         return
-    tuned = tuning.tune(project, _whole_rows(source_file, reference_files, reading(project)))
+    rows = uploads.held_rows([source_file, *reference_files], reading(project))
+    tuned = tuning.tune(project, rows)
     if as_json:
         print_json(tuned)
         return
@@ -148,8 +128,7 @@ def hold(
     """
     project = open_project(refresh=False)
     options = reading(project)
-    rows = _whole_rows(source_file, reference_files, options)
-    imported = tuning.hold(project, use, rows, source_file.name)
+    imported = uploads.take(project, use, [source_file, *reference_files], options)
     report_import(source_file.name, imported, f"{use} pairs", options, as_json)
 
 

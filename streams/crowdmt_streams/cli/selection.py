@@ -24,9 +24,8 @@ from crowdmt_streams.cli.output import (
     print_table,
     say,
 )
-from crowdmt_streams.events.selection import SentenceRow
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import selection
+from crowdmt_streams.service import selection, uploads
 
 
 @cli.command()
@@ -41,12 +40,9 @@ def add(files: tuple[Path, ...], as_json: bool, reading: Reading) -> None:
     """
     project = open_project(refresh=False)
     options, name = reading(project), ", ".join(path.name for path in files)
-    rows = (
-        SentenceRow(row.text, row.sentence_id)
-        for path in files
-        for row in read_sentences(path, options)
+    report_import(
+        name, uploads.take(project, "pool", files, options), "sentences", options, as_json
     )
-    report_import(name, selection.add(project, rows, name), "sentences", options, as_json)
     _say_passed_over(project)
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from crowdmt.formats.files import read_pairs
 from crowdmt.formats.lines import read_aligned, read_lines, write_aligned
 from crowdmt.formats.options import ReadOptions
 from crowdmt.formats.storage import write_bytes
@@ -19,8 +18,7 @@ from crowdmt_streams.cli.files import (
 )
 from crowdmt_streams.cli.output import json_option, print_json, print_lines, say
 from crowdmt_streams.cli.pipes import ready_batches, standard_input
-from crowdmt_streams.events.translation import PairRow
-from crowdmt_streams.service import translation
+from crowdmt_streams.service import translation, uploads
 
 
 @cli.command()
@@ -44,11 +42,8 @@ def learn(
     lines = list(read_lines(target_text, reading(project).encoding)) if target_text else []
     if file:
         options = reading(project)
-        rows = (
-            PairRow(row.source, row.target, row.sentence_id)
-            for row in read_pairs(file, target_file, options)
-        )
-        imported = translation.learn(project, rows, file.name)
+        files = [file, target_file] if target_file else [file]
+        imported = uploads.take(project, "memory", files, options)
         report_import(file.name, imported, "pairs", options, as_json)
     if target_text:
         imported = translation.learn_target_text(project, lines, target_text.name)

@@ -64,17 +64,20 @@ def workers(project: Project) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: (-row["reliability"], row["worker"]))
 
 
-def _row(report: WorkerReport, rater: raters.RaterStanding | None) -> dict[str, Any]:
+def as_rater(report: WorkerReport, rater: raters.RaterStanding | None) -> WorkerReport:
     """Someone who only rates is judged by their ratings."""
-    if rater and not report.answers:
-        status = "flagged" if rater.flags and report.status == "active" else report.status
-        report = report._replace(
-            reliability=rater.reliability,
-            uncertainty=rater.uncertainty,
-            flags=rater.flags,
-            status=status,
-        )
-    return report._asdict() | {
+    if not rater or report.answers:
+        return report
+    return report._replace(
+        reliability=rater.reliability,
+        uncertainty=rater.uncertainty,
+        flags=rater.flags,
+        status="flagged" if rater.flags and report.status == "active" else report.status,
+    )
+
+
+def _row(report: WorkerReport, rater: raters.RaterStanding | None) -> dict[str, Any]:
+    return as_rater(report, rater)._asdict() | {
         "ratings": rater.ratings if rater else 0,
         "rater_reliability": rater.reliability if rater else None,
     }

@@ -1,14 +1,19 @@
 """The project's corpus, as it stands."""
 
 from collections.abc import Collection, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
+from crowdmt.formats.files import write_pairs, write_terms
 from crowdmt.mt.origin import Origin
 from crowdmt.text.tokens import normalise
 from crowdmt_streams.agents.pairs import PairBook, pairs_in
 from crowdmt_streams.events.crowd import Alternatives
 from crowdmt_streams.events.selection import sentence_id_for
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service import glossary, review
 from crowdmt_streams.service.books import reading_books
 from crowdmt_streams.topology import PAIRS, Topic
 
@@ -86,6 +91,37 @@ def held_out_pairs(project: Project, part: str, min_confidence: float = 0.0) -> 
             if (known.confidence or 0.0) >= min_confidence
             for origin in [Origin.LEAD if known.trusted else Origin.CROWD]
         ]
+
+
+def write(
+    project: Project,
+    out: Path,
+    target_out: Path | None = None,
+    origins: Collection[Origin] = (),
+    min_confidence: float = 0.0,
+    held_out: str | None = None,
+) -> int:
+    """Write the best pairs, or a held-out set, in the format that the name says; say how many."""
+    pairs = (
+        held_out_pairs(project, held_out, min_confidence)
+        if held_out
+        else filtered_pairs(project, origins, min_confidence)
+    )
+    rows = (pair._asdict() | {"origin": pair.origin.name.lower()} for pair in pairs)
+    return write_pairs(out, target_out, rows, Pair._fields, _languages(project))
+
+
+def write_answers(project: Project, out: Path, target_out: Path | None = None) -> int:
+    rows = map(msgspec.to_builtins, review.every_answer(project))
+    return write_pairs(out, target_out, rows, review.Answer.__struct_fields__, _languages(project))
+
+
+def write_glossary(project: Project, out: Path) -> int:
+    return write_terms(out, glossary.terms(project), _languages(project))
+
+
+def _languages(project: Project) -> tuple[str, str]:
+    return project.created.source_language, project.created.target_language
 
 
 def _identified(pair: Pair) -> Pair:

@@ -27,6 +27,8 @@ from crowdmt_streams.topology import AGGREGATOR, Topic
 if TYPE_CHECKING:
     from crowdmt_streams.agents.collection.books import Books
 
+WORKERS_PER_READ = 100
+
 
 class Summary(msgspec.Struct):
     currency: str
@@ -108,9 +110,20 @@ def report(project: Project) -> list[Pay]:
     """Everyone who has done a task or had a bonus, those who are owed most first."""
     await_payments(project)
     with reading_books(project) as books:
-        rows = [_pay(books, worker) for worker in books.leases.saved.seats]
+        workers = list(books.leases.saved.seats)
+    rows: list[Pay] = []
+    # A few at a time, so that claims are answered in between.
+    for start in range(0, len(workers), WORKERS_PER_READ):
+        with reading_books(project) as books:
+            rows += (_pay(books, worker) for worker in workers[start : start + WORKERS_PER_READ])
     paid = (row for row in rows if row.tasks or row.earned)
     return sorted(paid, key=lambda row: (-row.owed, row.worker))
+
+
+def pay_of(project: Project, worker: str) -> Pay:
+    await_payments(project)
+    with reading_books(project) as books:
+        return _pay(books, worker)
 
 
 def _pay(books: "Books", worker: str) -> Pay:
@@ -171,7 +184,7 @@ def bonus(
     if answer.kind == "declined":
         left = summary(project).available
         state = "there is no budget" if left is None else f"the budget has {left} left"
-        raise InputError(f"no bonus was given: {state}; raise it with `crowdmt config budget=...`")
+        raise InputError(f"no bonus was given: {state}; raise the `budget` setting")
 
 
 def pay_out(

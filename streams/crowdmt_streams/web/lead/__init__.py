@@ -1,0 +1,1 @@
+"""The lead's pages, each beside its part of the JSON API."""

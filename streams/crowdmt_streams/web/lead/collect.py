@@ -1,0 +1,124 @@
+"""The terms of collection, what is selected, and the tasks that are open."""
+
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import Response
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from crowdmt.crowd.methods import DESCRIPTIONS
+from crowdmt.selection.names import STRATEGIES
+from crowdmt.text.tokens import count_words
+from crowdmt_streams.events.crowd import CrowdSettings
+from crowdmt_streams.events.money import PaySettings
+from crowdmt_streams.events.selection import HeldOut, SelectionSettings
+from crowdmt_streams.events.tasks import TaskSettings
+from crowdmt_streams.service import dashboard, money, selection, settings, tasks
+from crowdmt_streams.web.lead.fields import PAGE_ROWS, Limit, Name
+from crowdmt_streams.web.opening import PREFIX, AdminProject
+from crowdmt_streams.web.pages import page
+from crowdmt_streams.web.shapes import shape
+
+MOST_SELECTED = 1_000_000_000
+TASKS_SHOWN = 20
+
+router = APIRouter(tags=["collecting"])
+
+_SETTINGS: dict[str, Any] = {
+    field.name: (field.type | None, None)
+    for group in (PaySettings, TaskSettings, CrowdSettings, SelectionSettings)
+    for field in msgspec.structs.fields(group)
+}
+CollectionSettings = create_model(
+    "CollectionSettings", __config__=ConfigDict(extra="forbid"), **_SETTINGS
+)
+
+
+class Selecting(BaseModel):
+    words: int | None = Field(None, ge=1, le=MOST_SELECTED)
+    sentences: int | None = Field(None, ge=1, le=MOST_SELECTED)
+    strategy: Name | None = None
+    held_out: HeldOut | None = Field(None, description="Draw at random for this set instead.")
+
+
+class Selection(BaseModel):
+    sentences: int
+    words: int
+    sentence_ids: list[str]
+
+
+class Cancelling(BaseModel):
+    sentence_ids: list[Name] | None = Field(description="Null is every open task.")
+
+
+class Cancelled(BaseModel):
+    cancelled: int
+
+
+@router.get(f"{PREFIX}/settings", response_model=CollectionSettings)
+def current_settings(opened: AdminProject) -> dict[str, Any]:
+    """The terms of selection, tasks and pay."""
+    return {name: value for name, value in settings.everything(opened).items() if name in _SETTINGS}
+
+
+@router.patch(f"{PREFIX}/settings", response_model=CollectionSettings)
+def change_settings(opened: AdminProject, body: CollectionSettings) -> dict[str, Any]:  # type: ignore[valid-type]
+    """Change the settings that are given, `paused` among them. Null restores a default."""
+    settings.change(opened, **BaseModel.model_dump(body, exclude_unset=True))
+    return current_settings(opened)
+
+
+@router.post(f"{PREFIX}/select")
+def select(opened: AdminProject, body: Selecting) -> Selection:
+    """Open tasks for the sentences most worth translating, up to some words or sentences."""
+    chosen = selection.select(opened, **body.model_dump())
+    return Selection(
+        sentences=len(chosen),
+        words=sum(count_words(task.text) for task in chosen),
+        sentence_ids=[task.sentence_id for task in chosen],
+    )
+
+
+@router.get(f"{PREFIX}/pool")
+def pool(
+    opened: AdminProject,
+    words: Annotated[int, Query(ge=1, le=MOST_SELECTED)] = selection.FORECAST_WORDS,
+) -> dict[str, Any]:
+    """What became of the pool, its coverage, and what more words would add. It reads all of it."""
+    return selection.report(opened, words)
+
+
+@router.get(f"{PREFIX}/tasks", response_model=shape(list[tasks.OpenTask]))
+def open_tasks(opened: AdminProject, limit: Limit = PAGE_ROWS) -> list[tasks.OpenTask]:
+    """The open tasks, oldest first."""
+    return tasks.open_tasks(opened, limit)
+
+
+@router.post(f"{PREFIX}/tasks/cancel")
+def cancel(opened: AdminProject, body: Cancelling) -> Cancelled:
+    """Close tasks. Workers who hold them can still answer, and are paid."""
+    return Cancelled(cancelled=tasks.cancel(opened, body.sentence_ids))
+
+
+@router.get(f"{PREFIX}/tasks/reports", response_model=shape(list[tasks.Report]))
+def reports(opened: AdminProject, limit: Limit = PAGE_ROWS) -> list[tasks.Report]:
+    """What workers have said is wrong with tasks, newest first."""
+    return tasks.reports(opened, limit)
+
+
+@router.get("/p/{project}/collect", include_in_schema=False)
+def collect_page(request: Request, opened: AdminProject) -> Response:
+    return page(
+        request,
+        "lead/collect.html",
+        opened,
+        settings=current_settings(opened),
+        counts=dashboard.counts(opened),
+        tasks=tasks.overview(opened),
+        money=money.summary(opened),
+        open_tasks=tasks.open_tasks(opened, TASKS_SHOWN),
+        reports=tasks.reports(opened, PAGE_ROWS),
+        methods=DESCRIPTIONS,
+        strategies=STRATEGIES,
+    )

@@ -1,0 +1,52 @@
+"""The live page of a project's workers, money and quality."""
+
+from collections.abc import AsyncIterator
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service import dashboard, projects
+from crowdmt_streams.web.lead import charts
+from crowdmt_streams.web.lead.home import language_name
+from crowdmt_streams.web.live import follow
+from crowdmt_streams.web.opening import PREFIX, AdminProject
+from crowdmt_streams.web.pages import fragment, page
+from crowdmt_streams.web.shapes import shape
+
+router = APIRouter(tags=["dashboard"])
+
+
+@router.get(f"{PREFIX}/status")
+def status(opened: AdminProject) -> dict[str, Any]:
+    """Counts, and how many entries each agent has yet to answer."""
+    return projects.status(opened)
+
+
+@router.get(f"{PREFIX}/dashboard", response_model=shape(dashboard.Dashboard))
+def figures(opened: AdminProject, exact: bool = False) -> dashboard.Dashboard:
+    """All that the dashboard shows. Unless `exact`, a large project's costly figures may lag."""
+    return dashboard.figures(opened, exact=exact)
+
+
+def _shown(project: Project) -> dict[str, Any]:
+    return {"figures": dashboard.figures(project), "charts": charts}
+
+
+@router.get("/p/{project}", include_in_schema=False)
+def dashboard_page(request: Request, opened: AdminProject) -> Response:
+    return page(
+        request, "lead/dashboard.html", opened, language_name=language_name, **_shown(opened)
+    )
+
+
+@router.get("/p/{project}/live", include_in_schema=False, response_class=EventSourceResponse)
+async def live(opened: AdminProject) -> AsyncIterator[ServerSentEvent]:
+    def render() -> str:
+        paths = {"base": f"/p/{opened.name}", "api": PREFIX.format(project=opened.name)}
+        return fragment("lead/figures.html", **paths, **_shown(opened))
+
+    async for event in follow(opened, "dashboard", render):
+        yield event

@@ -1,0 +1,95 @@
+"""Workers' standing, and the lead's rulings on them. A name may hold any text, so is no path."""
+
+import uuid
+from typing import Any, Literal
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+from pydantic import BaseModel, Field
+
+from crowdmt.crowd.reports import Status
+from crowdmt_streams.service import crowd, members, money, review, roster
+from crowdmt_streams.web.access import RuntimeOf
+from crowdmt_streams.web.lead import charts
+from crowdmt_streams.web.lead.fields import PAGE_ROWS, Limit, Name, Offset, Search
+from crowdmt_streams.web.opening import PREFIX, AdminProject
+from crowdmt_streams.web.pages import page
+from crowdmt_streams.web.shapes import shape
+
+router = APIRouter(tags=["workers"])
+
+
+class Ruling(BaseModel):
+    worker: Name
+    action: Literal["block", "unblock", "overrule"] = Field(
+        description="To overrule is to dismiss their present flags for good."
+    )
+
+
+@router.get(f"{PREFIX}/workers", response_model=shape(roster.Listing))
+def workers(
+    opened: AdminProject,
+    search: Search = "",
+    status: Status | None = None,
+    order: roster.Order = "most-reliable",
+    offset: Offset = 0,
+    limit: Limit = PAGE_ROWS,
+) -> roster.Listing:
+    """A page of those who have answered or rated, or are blocked."""
+    return roster.search(opened, search, status, order, offset, limit)
+
+
+@router.get(f"{PREFIX}/worker")
+def worker(opened: AdminProject, name: Name) -> dict[str, Any]:
+    """One worker's reliability, with their `admission`, `evidence` for flags and `history`."""
+    return crowd.worker(opened, name)
+
+
+@router.get(f"{PREFIX}/worker/answers", response_model=shape(list[review.Answer]))
+def answers(opened: AdminProject, name: Name, limit: Limit = PAGE_ROWS) -> list[review.Answer]:
+    """A worker's answers, newest first."""
+    return review.answers_by(opened, name, limit)
+
+
+@router.post(f"{PREFIX}/worker/ruling")
+def rule(opened: AdminProject, body: Ruling) -> Ruling:
+    """A block takes a worker's answers out of every pick and model; unblocking puts them back."""
+    crowd.rule(opened, body.worker, body.action)
+    return body
+
+
+@router.get("/p/{project}/workers", include_in_schema=False)
+def workers_page(
+    request: Request,
+    opened: AdminProject,
+    search: Search = "",
+    status: Status | Literal[""] = "",
+    order: roster.Order = "most-reliable",
+    offset: Offset = 0,
+) -> Response:
+    return page(
+        request,
+        "lead/workers.html",
+        opened,
+        listing=roster.search(opened, search, status or None, order, offset, PAGE_ROWS),
+        query={"search": search, "status": status, "order": order},
+        offset=offset,
+        page_rows=PAGE_ROWS,
+    )
+
+
+@router.get("/p/{project}/workers/one", include_in_schema=False)
+def worker_page(request: Request, opened: AdminProject, runtime: RuntimeOf, name: Name) -> Response:
+    report = crowd.worker(opened, name)
+    return page(
+        request,
+        "lead/worker.html",
+        opened,
+        worker=report,
+        answers=review.answers_by(opened, name, PAGE_ROWS) if report["answers"] else [],
+        pay=money.pay_of(opened, name),
+        money=money.summary(opened),
+        details=members.details(runtime.registry, opened, name),
+        token=uuid.uuid4().hex,
+        charts=charts,
+    )
