@@ -3,7 +3,7 @@
 import re
 import secrets
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -39,20 +39,24 @@ class Conditions(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    label: records.Line = Field("", description="For the lead alone.")
-    campaign: records.Line = Field("", description="The campaign to rate; blank is translation.")
-    days: float = Field(14, gt=0, le=3650, description="For how long people can join.")
-    max_joins: int = Field(100, ge=1, le=MOST)
-    max_tasks: int | None = Field(None, ge=1, le=MOST, description="For each worker.")
-    regions: Names = Field([], description="A worker must declare one of these.")
-    languages: Names = Field([], description="A worker must declare all of these.")
+    label: records.Line = Field(default="", description="For the lead alone.")
+    campaign: records.Line = Field(
+        default="", description="The campaign to rate; blank is translation."
+    )
+    days: float = Field(default=14, gt=0, le=3650, description="For how long people can join.")
+    max_joins: int = Field(default=100, ge=1, le=MOST)
+    max_tasks: int | None = Field(default=None, ge=1, le=MOST, description="For each worker.")
+    regions: Names = Field(default=[], description="A worker must declare one of these.")
+    languages: Names = Field(default=[], description="A worker must declare all of these.")
     platform_parameter: str | None = Field(
-        None,
+        default=None,
         pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,49}$",
         description="The link's query parameter that holds a worker's id, such as PROLIFIC_PID.",
     )
     completion_code: records.Line = ""
-    completion_url: str | None = Field(None, pattern=r"^https?://[^\s/]\S*$", max_length=2000)
+    completion_url: str | None = Field(
+        default=None, pattern=r"^https?://[^\s/]\S*$", max_length=2000
+    )
 
 
 class Invitation(Conditions):
@@ -77,7 +81,7 @@ def create(registry: Registry, project: Project, conditions: Conditions) -> Invi
     if conditions.campaign and not campaigns.design_of(project, conditions.campaign).systems:
         raise InputError(f"the campaign {conditions.campaign!r} has no translations to rate")
     token = secrets.token_urlsafe(18)
-    fields = conditions.model_dump() | {
+    fields: dict[str, Any] = conditions.model_dump() | {
         "regions": sorted(set(map(locales.region_code, conditions.regions))),
         "languages": sorted(set(map(locales.language_code, conditions.languages))),
     }

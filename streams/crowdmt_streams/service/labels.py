@@ -7,7 +7,7 @@ JOINING = {
     "join-translate": "Help to translate",
     "join-rate": "Help to rate translations",
     "instructions": "Instructions",
-    "entry-test": "Your first tasks are an entry test. It is paid like any other work.",
+    "entry-test": "Your first tasks are an entry test. They count like any other work.",
     "unpaid": "This is unpaid, voluntary work.",
     "per-task": "For each task",
     "per-word": "For each word",
@@ -24,6 +24,7 @@ JOINING = {
     "start": "Start",
     "continue": "Continue",
     "welcome-back": "Continue your work on this device",
+    "unreachable": "No connection. Please try again.",
     "expired": "This invitation has expired.",
     "revoked": "This invitation is closed.",
     "full": "This invitation has no places left.",
@@ -38,7 +39,7 @@ JOINING = {
 }
 WORKING = {
     "tasks": "Tasks",
-    "account": "Earnings and account",
+    "account": "Account",
     "loading": "Finding your next task…",
     "offline": "No connection. Your work is kept on this device, and we keep trying.",
     "failed": "That did not work.",

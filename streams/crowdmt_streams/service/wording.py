@@ -33,7 +33,7 @@ The project's lead can reject work that breaks the instructions, and you will se
 
 We keep your answers, their times and your pay under a random id. Apart from these we keep what \
 you tell us about yourself, and your platform id if you have one. The lead erases those details \
-if you ask. One cookie keeps you signed in."""
+if you ask. A cookie keeps you signed in."""
 LICENCE = """\
 The work that you send is your own. You allow the project to use, change and publish it, \
 and to let others do so, for any purpose, which includes training translation systems."""
@@ -49,13 +49,13 @@ class Wording(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    language: str = Field("en", pattern=LANGUAGE_CODE, description="Of these texts.")
+    language: str = Field(default="en", pattern=LANGUAGE_CODE, description="Of these texts.")
     right_to_left: bool = False
     instructions: Passage = INSTRUCTIONS
     rating_instructions: Passage = RATING_INSTRUCTIONS
     terms: Passage = TERMS
     licence: Passage = LICENCE
-    labels: dict[str, Label] = Field({}, description="Replacements, by the label's name.")
+    labels: dict[str, Label] = Field(default={}, description="Replacements, by the label's name.")
 
     @property
     def version(self) -> str:
