@@ -35,6 +35,7 @@ SINGLE_NODE = {
     "transaction.state.log.replication.factor": "1",
     "transaction.state.log.min.isr": "1",
     "transaction.state.log.num.partitions": "4",
+    "group.min.session.timeout.ms": "1000",
     "group.initial.rebalance.delay.ms": "0",
     # With no replica, only the disk makes an acknowledged write survive a power cut.
     "log.flush.interval.messages": "1",

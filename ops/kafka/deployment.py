@@ -15,8 +15,7 @@ from crowdmt_streams.runtime.kafka.cluster import Cluster
 from crowdmt_streams.runtime.kafka.runtime import KafkaRuntime
 from crowdmt_streams.topology import SEQUENCER
 
-SESSION_SECONDS = 6
-"""The shortest that a broker allows by default."""
+SESSION_SECONDS = 3
 GROUPS = {
     "sequencer": [SEQUENCER],
     "aggregator": ["aggregator", "evaluator"],

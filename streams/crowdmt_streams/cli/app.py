@@ -20,7 +20,7 @@ PLACES = {
 SECTIONS = {
     "Start": "demo init serve status config",
     "Choose what to translate": "add select pool simulate",
-    "Collect": "submit gold mt-outputs tasks work pay export",
+    "Collect": "invite member submit gold mt-outputs tasks work pay export",
     "Oversee": "workers worker block unblock overrule doubtful answers choose approve reject",
     "Translate": "learn translate edit glossary history undo alternatives complete matches",
     "Trace a mistake": "explain phrases alignment align",

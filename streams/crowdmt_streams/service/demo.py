@@ -9,7 +9,7 @@ from crowdmt_streams.events.crowd import SubmissionRow
 from crowdmt_streams.events.selection import SentenceRow
 from crowdmt_streams.events.translation import PairRow
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import crowd, projects, scoring, selection, translation
+from crowdmt_streams.service import crowd, projects, scoring, selection, translation, tuning
 
 ROUNDS = 5
 SENTENCES_PER_ROUND = 60
@@ -32,6 +32,7 @@ def run(project: Project) -> Iterator[Round]:
     references = dict(text.pool)
     workers = SimulatedCrowd(size=WORKERS)
     translation.learn(project, (PairRow(*pair) for pair in text.seed), "the sample's first pairs")
+    tuning.hold(project, "test", text.test, "the sample's test pairs")
     selection.add(project, map(SentenceRow, references), "the sample's pool")
     yield _scored(project, 0, text.test)
     for number in range(1, ROUNDS + 1):

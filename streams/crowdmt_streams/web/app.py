@@ -23,6 +23,7 @@ from crowdmt_streams import web
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.metrics import REQUEST_SECONDS
 from crowdmt_streams.service import keys
+from crowdmt_streams.service.books import NotFoundError
 from crowdmt_streams.web.access import Reader
 from crowdmt_streams.web.pages import page
 
@@ -68,7 +69,9 @@ def _openapi(request: Request, _: Reader) -> Response:
 
 async def _explain(request: Request, error: Exception) -> Response:
     status, message = 400 if isinstance(error, InputError) else 503, str(error)
-    if isinstance(error, HTTPException):
+    if isinstance(error, NotFoundError):
+        status = 404
+    elif isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, f['loc'][1:]))}: {f['msg']}" for f in error.errors()[:5])

@@ -14,6 +14,8 @@ from crowdmt_streams.topology import DECIDERS
 
 POLL_SECONDS = 0.1
 RENDER_EVERY_SECONDS = 0.5
+# Some figures, such as the last hour's, change with no event.
+AGEING_SECONDS = 5
 # A stream ends now and then, and the browser reconnects, so a revoked key soon stops seeing it.
 STREAM_SECONDS = 30
 RECONNECT_MS = 300
@@ -30,7 +32,8 @@ class _Part:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def refresh(self, project: Project, render: Callable[[], str]) -> None:
-        version = (project.journal.end(), [project.mark(role).applied for role in DECIDERS])
+        marks = [project.mark(role).applied for role in DECIDERS]
+        version = (project.journal.end(), marks, time.monotonic() // AGEING_SECONDS)
         if version != self.version:
             self.rendered = time.monotonic()
             self.html, self.version = render(), version

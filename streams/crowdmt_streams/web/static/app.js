@@ -6,7 +6,7 @@
 //   file is the body and the other fields go in the query.
 //   data-then="/path/{field}" goes there instead, filled from the answer; "stay" does neither.
 //   data-done="Saved." is then shown; data-confirm="Sure?" asks first. The form also fires
-//   "answered", with the answer as its detail.
+//   "answered", with the answer as its detail. data-offline replaces the message for no answer.
 // <div data-live="/p/...">  is replaced whenever the server pushes it.
 // <button data-copy="#id">  copies that field.
 
@@ -97,7 +97,8 @@ document.addEventListener("submit", async (event) => {
     if (options.then) location.assign(fill(options.then, encodeURIComponent));
     else location.reload();
   } catch (error) {
-    const message = error.message[0].toUpperCase() + error.message.slice(1);
+    const cause = (error.status === 0 && options.offline) || error.message;
+    const message = cause[0].toUpperCase() + cause.slice(1);
     if (!form.isConnected) toast(message);
     form.append(element("p", { className: "notice bad", role: "alert", textContent: message }));
   } finally {
@@ -110,7 +111,7 @@ document.addEventListener("click", ({ target }) => {
   const field = target.dataset?.copy && document.querySelector(target.dataset.copy);
   if (!field) return;
   field.select();
-  navigator.clipboard?.writeText(field.value).then(() => toast("Copied."));
+  navigator.clipboard?.writeText(field.value).then(() => toast(target.dataset.done ?? "Copied."));
 });
 
 // A live part keeps its open details, and the focus, where they have ids.
