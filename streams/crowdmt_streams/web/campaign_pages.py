@@ -1,0 +1,66 @@
+"""The lead's pages for campaigns of human evaluation."""
+
+from collections.abc import AsyncIterator
+
+from fastapi import APIRouter, Request
+from fastapi.responses import FileResponse, Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from crowdmt.evaluation.protocols import DEFAULT_METHOD, PROTOCOLS
+from crowdmt_streams.events.evaluation import MAX_ROUNDS
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service import campaign_page, campaign_report, campaigns, settings
+from crowdmt_streams.web.campaigns import Campaign, Method
+from crowdmt_streams.web.live import follow
+from crowdmt_streams.web.opening import AdminProject
+from crowdmt_streams.web.pages import fragment, page
+
+router = APIRouter(prefix="/p/{project}/campaigns", include_in_schema=False)
+
+
+def _rankings(project: Project) -> str:
+    listed = campaigns.listing(project)[::-1]
+    return fragment("campaign_rankings.html", campaigns=listed, base=f"/p/{project.name}")
+
+
+@router.get("")
+def campaigns_page(request: Request, opened: AdminProject) -> Response:
+    return page(request, "campaigns.html", opened, campaigns=campaigns.listing(opened)[::-1])
+
+
+@router.get("/live", response_class=EventSourceResponse)
+async def live_rankings(opened: AdminProject) -> AsyncIterator[ServerSentEvent]:
+    async for event in follow(opened, "campaign rankings", lambda: _rankings(opened)):
+        yield event
+
+
+@router.get("/new")
+def new_campaign_page(request: Request, opened: AdminProject) -> Response:
+    return page(
+        request,
+        "campaign_new.html",
+        opened,
+        protocols=PROTOCOLS,
+        max_rounds=MAX_ROUNDS,
+        currency=settings.everything(opened)["currency"],
+    )
+
+
+@router.get("/report")
+def report_page(
+    request: Request, opened: AdminProject, name: Campaign, method: Method = DEFAULT_METHOD
+) -> Response:
+    report = campaign_report.report(opened, name, method)
+    return page(
+        request,
+        "campaign_report.html",
+        opened,
+        report=report,
+        body=campaign_page.fragment(report),
+        design=campaigns.design_of(opened, name),
+    )
+
+
+@router.get("/report.css")
+def report_stylesheet(_: AdminProject) -> Response:
+    return FileResponse(campaign_page.STYLESHEET, media_type="text/css")
