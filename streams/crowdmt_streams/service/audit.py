@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from crowdmt.errors import InputError
 from crowdmt.mt.alignment.aligner import MAX_TOKENS
+from crowdmt.mt.batch import Batch
+from crowdmt.mt.provenance import pairs_behind
 from crowdmt.mt.results import Basis
 from crowdmt.text.tokens import tokenise
 from crowdmt_streams.agents.corrections import Link, Spans, as_spans
@@ -19,6 +21,7 @@ from crowdmt_streams.service.translation import MAX_SEGMENT_CHARACTERS, check_te
 from crowdmt_streams.topology import TRANSLATOR
 
 MAX_PAIRS_PER_PHRASE = 100
+MAX_CHOICES = 20
 MAX_LINKS = 5000
 
 
@@ -57,6 +60,11 @@ class PhrasePair:
 
 
 @dataclass(frozen=True)
+class Choice(PhrasePair):
+    pairs: list[LearnedPair]
+
+
+@dataclass(frozen=True)
 class Alignment:
     pair: LearnedPair
     source_words: list[str]
@@ -69,9 +77,7 @@ class Alignment:
 
 def explain(project: Project, text: str, pairs_per_phrase: int = 5) -> Explanation:
     """The translation, the phrase pairs that made it, and training pairs behind each."""
-    check_text(text, MAX_SEGMENT_CHARACTERS)
-    if not 0 <= pairs_per_phrase <= MAX_PAIRS_PER_PHRASE:
-        raise InputError(f"ask for 0 to {MAX_PAIRS_PER_PHRASE} pairs, not {pairs_per_phrase}")
+    _check_query(text, pairs_per_phrase)
     phrases, end = [], 0
     with project.reading(TRANSLATOR) as agent:
         translation, used = agent.translator.explain(text, pairs_per_phrase)
@@ -88,6 +94,27 @@ def phrase_pairs(project: Project, text: str) -> list[PhrasePair]:
     check_text(text, MAX_SEGMENT_CHARACTERS)
     with project.reading(TRANSLATOR) as agent:
         return [PhrasePair(*found) for found in agent.translator.phrase_pairs(text)]
+
+
+def choices(project: Project, phrase: str, pairs_per_phrase: int = 5) -> list[Choice]:
+    """The likeliest translations of one whole phrase, and training pairs behind each."""
+    _check_query(phrase, pairs_per_phrase)
+    found = []
+    with project.reading(TRANSLATOR) as agent:
+        batch, store = Batch(agent.translator, [phrase]), agent.translator.store
+        ids, whole = batch.ids[batch.is_word], " ".join(filter(None, batch.words))
+        own = [each for each in agent.translator.phrase_pairs(phrase) if each.source == whole]
+        for source, target, count, probability in own[:MAX_CHOICES]:
+            numbers = pairs_behind(store, ids, batch.target_ids(target.split()), pairs_per_phrase)
+            pairs = [learned_pair(agent, number) for number in numbers]
+            found.append(Choice(source, target, count, probability, pairs))
+    return found
+
+
+def _check_query(text: str, pairs_per_phrase: int) -> None:
+    check_text(text, MAX_SEGMENT_CHARACTERS)
+    if not 0 <= pairs_per_phrase <= MAX_PAIRS_PER_PHRASE:
+        raise InputError(f"ask for 0 to {MAX_PAIRS_PER_PHRASE} pairs, not {pairs_per_phrase}")
 
 
 def alignment(project: Project, pair_id: str) -> Alignment:

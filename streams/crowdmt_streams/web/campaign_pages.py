@@ -8,6 +8,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from crowdmt.evaluation.protocols import DEFAULT_METHOD, PROTOCOLS
 from crowdmt_streams.events.evaluation import MAX_ROUNDS
+from crowdmt_streams.events.money import PaySettings
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import campaign_page, campaign_report, campaigns, settings
 from crowdmt_streams.web.campaigns import Campaign, Method
@@ -42,7 +43,7 @@ def new_campaign_page(request: Request, opened: AdminProject) -> Response:
         opened,
         protocols=PROTOCOLS,
         max_rounds=MAX_ROUNDS,
-        currency=settings.everything(opened)["currency"],
+        currency=settings.current(opened, PaySettings).currency,
     )
 
 

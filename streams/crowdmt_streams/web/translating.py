@@ -116,6 +116,12 @@ def phrases(opened: EditProject, body: Segment) -> list[audit.PhrasePair]:
     return audit.phrase_pairs(opened, body.text)
 
 
+@router.post("/choices")
+def choices(opened: EditProject, body: ExplanationQuery) -> list[audit.Choice]:
+    """The likeliest translations of one whole phrase, and training pairs behind each."""
+    return audit.choices(opened, body.text, body.pairs_per_phrase)
+
+
 @router.get("/pairs/{pair}/alignment")
 def alignment(opened: EditProject, pair: str) -> audit.Alignment:
     """A learned pair's words, and the links between them."""
