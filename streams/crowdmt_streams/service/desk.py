@@ -167,7 +167,10 @@ def _saved(project: Project, document: int, number: int, terms: list[Term], posi
 
 def translated(project: Project, document: int) -> tuple[str, bytes]:
     """A name and a file in the document's own format, with each segment as the desk shows it."""
-    written, segments = documents.work(project, document).written, documents.segments(project, document)
+    written, segments = (
+        documents.work(project, document).written,
+        documents.segments(project, document),
+    )
     own = [written.get(key, Written()) for key, _ in segments]
     # An emptied draft must not drop a sentence from the file.
     texts = [each.draft if (each.draft or "").strip() else each.confirmed for each in own]

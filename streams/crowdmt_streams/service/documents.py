@@ -179,7 +179,7 @@ def opened(project: Project, document: int) -> Document:
     return _open(project, data, added.name, added.encoding)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=8)
 def segments(project: Project, document: int) -> list[tuple[SegmentKey, Segment]]:
     seen: Counter[str] = Counter()
     keyed = []

@@ -153,7 +153,9 @@ def create_campaign(
             raise InputError("each translation of the test needs one score")
         rows = [(test.source, *row) for row in zip(test.translations, test.scores, strict=True)]
         design["qualification"] = campaigns.qualification(rows, "the test")
-    is_new = campaigns.create(opened, body.name, _texts(opened, body), pay=parse(body.pay), **design)
+    is_new = campaigns.create(
+        opened, body.name, _texts(opened, body), pay=parse(body.pay), **design
+    )
     return CampaignStarted(campaign=body.name, repeat=not is_new)
 
 

@@ -38,8 +38,12 @@ def test_the_translator_is_compared_with_its_earlier_self(http, project):
 
 def test_imported_ratings_are_reported_and_exported(http):
     http.post(API, json={"name": NAME})
-    rows = [f"{n},{s},r{r},{q + (n + r) % 2}" for n in range(6) for r in range(3) for s, q in
-            (("good", 4), ("=bad", 1))]
+    rows = [
+        f"{n},{s},r{r},{q + (n + r) % 2}"
+        for n in range(6)
+        for r in range(3)
+        for s, q in (("good", 4), ("=bad", 1))
+    ]
     table, upload = "\n".join(["segment_id,system,rater,score", *rows]), NAMED | {"name": "r.csv"}
     imports = [http.post(f"{API}/ratings", params=upload, content=table).json() for _ in "12"]
     assert [(each["rows"], each["repeat"]) for each in imports] == [(36, False), (36, True)]

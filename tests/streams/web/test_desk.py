@@ -112,9 +112,21 @@ def test_files_come_back_in_their_own_format(http, project):
     assert http.get(f"{path}/segments").json()[0]["source"] == "año"
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.html", "a.po", "a.xlf"])
+def test_odd_characters_survive_a_download(http, name):
+    unit = '<trans-unit id="1"><source>Uno</source></trans-unit>'
+    xliff = f'<xliff version="1.2"><file source-language="es"><body>{unit}</body></file></xliff>'
+    data = {"a.po": PO, "a.xlf": xliff}.get(name, "Uno")
+    path = path_of(upload(http, name, data, encoding="cp1252"))
+    assert http.put(f"{path}/segments/1", json={"target": 'x\x0b <i> & "ن" 😀 end'}).is_success
+    file = http.get(f"{path}/download")
+    assert (file.status_code, "end" in file.text) == (200, True)
+    assert ("<i>" in file.text) == (name in ("a.txt", "a.po"))
+
+
 def test_a_long_document_is_stored_in_parts_and_shown_by_the_page(http):
-    lines = [f"Frase {number} {'larga ' * 100}" for number in range(2000)]
-    response = upload(http, "long.txt", "\n".join(line.replace("a l", "al") for line in lines))
+    lines = [f"Frase {number} {'larga' * 120}" for number in range(2000)]
+    response = upload(http, "long.txt", "\n".join(lines))
     path = path_of(response)
     [row] = http.get(f"{path}/segments", params={"start": 2000}).json()
     assert (row["number"], row["source"][:10]) == (2000, "Frase 1999")

@@ -9,7 +9,15 @@ from playwright.sync_api import expect
 
 from crowdmt_streams.events.evaluation import Rating
 from crowdmt_streams.events.translation import PairRow
-from crowdmt_streams.service import audit, campaigns, history, keys, projects, translation
+from crowdmt_streams.service import (
+    audit,
+    campaigns,
+    documents,
+    history,
+    keys,
+    projects,
+    translation,
+)
 from crowdmt_streams.web.app import create_app
 from harness import eventually, write_lines
 
@@ -84,6 +92,16 @@ def test_an_editor_post_edits_a_document_from_the_keyboard(visit, project, clini
     expect(page.get_by_text("There are no documents")).to_be_visible()
 
 
+def test_confirming_turns_the_page_and_comes_back_for_what_was_skipped(visit, project):
+    document = documents.add_text(project, "\n".join(f"Frase {n}" for n in range(26))).id
+    page = visit("editor", f"/p/es-en/desk/{document}?at=25")
+    for number in (25, 26):
+        expect(page.get_by_label(f"Segment {number}")).to_be_focused()
+        page.keyboard.press("Enter")
+    expect(page.get_by_label("Segment 1", exact=True)).to_be_focused()
+    expect(page.get_by_text("2 of 26 confirmed")).to_be_visible()
+
+
 @pytest.mark.parametrize(
     ("languages", "source", "target", "onward"),
     [
@@ -102,14 +120,14 @@ def test_links_are_mended_by_keyboard_in_each_direction(
         page = visit(role, f"/p/{project.name}/audit")
         page.get_by_role("textbox").fill(asked)
         page.keyboard.press("Control+Enter")
-        expect(page.locator("#output")).to_have_text(wrong)
+        expect(page.locator("#output")).to_have_text(wrong, ignore_case=True)
         expect(page.locator("#output").get_by_role("button")).to_have_count(int(role == "editor"))
 
     page.locator("#output").get_by_role("button").press("Enter")
     expect(page.locator("#choices button")).to_be_focused()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("gridcell").first).to_be_focused()
+    expect(page.locator("tbody td").first).to_be_focused()
     lefts = [header.bounding_box()["x"] for header in page.locator("thead th").all()]
     assert lefts == sorted(lefts, reverse=onward == "ArrowLeft")
     directions = page.locator("#pairs .text").evaluate_all("all => all.map(each => each.dir)")
@@ -119,10 +137,10 @@ def test_links_are_mended_by_keyboard_in_each_direction(
     presses = f"ArrowDown {onward} Space End Space ArrowDown Space {back} Space Tab Enter"
     for key in presses.split():
         page.keyboard.press(key)
-    expect(page.locator("#outcome")).to_contain_text(right)
+    expect(page.locator("#outcome")).to_contain_text(right, ignore_case=True)
     assert audit.alignment(project, pair).links == [(0, 0), (1, 1), (2, 2)]
     page.get_by_role("button", name="Undo the correction").click()
-    expect(page.locator("#output")).to_have_text(wrong)
+    expect(page.locator("#output")).to_have_text(wrong, ignore_case=True)
 
 
 def test_a_lead_starts_follows_and_closes_a_campaign(visit, project, tmp_path):

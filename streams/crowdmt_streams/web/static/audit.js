@@ -66,6 +66,9 @@ async function translate() {
   const spans = inUnits(text, phrases.map(({ start, end }) => [start, end]));
   byId("output").dir = direction(text);
   byId("output").replaceChildren(...wrapped(text, spans, (part, index) => phraseButton(part, phrases[index])));
+  const leftOut = phrases.filter(({ target }) => !target);
+  byId("left-out").hidden = !leftOut.length;
+  byId("left-out").lastChild.replaceChildren(...leftOut.flatMap((phrase) => [phraseButton(phrase.source, phrase), " "]));
   hide("waiting", "before", "phrase");
   return text;
 }
@@ -85,7 +88,7 @@ async function showPhrase(phrase, button) {
   const folded = (text) => text.toLowerCase().replace(/\s/g, "");
   const same = choices.find(({ target }) => folded(target) === folded(phrase.target));
   const used = { ...same, target: phrase.target, pairs: phrase.pairs };
-  pick(button, byId("output"));
+  pick(button, byId("output").parentNode);
   byId("phrase-source").textContent = phrase.source;
   byId("basis").textContent = BASES[phrase.basis];
   byId("choices").replaceChildren();

@@ -60,8 +60,12 @@ async function confirmSegment(editor) {
   editor.isConfirming = false;
   editor.draw();
   if (!saved) return;
+  const last = editors.at(-1).segment.number;
   if (saved.confirmed >= page.total) toast("Every segment is confirmed. The document is ready to download.");
-  else if (!next && active === editor && !saved.broken_terms.length) turnTo(editors.at(-1).segment.number + 1);
+  else if (!next && active === editor && !saved.broken_terms.length) {
+    // With no place given, a document opens at its first unconfirmed segment.
+    leaveFor(last < page.total ? `?at=${last + 1}` : location.pathname);
+  }
   // The segment under the cursor first, since someone is waiting for it.
   await refresh([active]);
   offer(active);
@@ -126,7 +130,6 @@ function showControls() {
   if (!active) return;
   byId("discard").hidden = active.status !== "draft";
   byId("take-word").hidden = !active.nextWord;
-  byId("take-word").textContent = `+ ${active.nextWord.trim()}`;
 }
 
 function move(editor, step) {
@@ -189,10 +192,12 @@ byId("discard").onclick = () => {
   active.box.focus();
   write(active, "/draft", { target: null });
 };
-byId("download").onclick = (event) => {
-  event.preventDefault();
-  leaveFor(event.target.href);
-};
+for (const link of document.querySelectorAll("#download, main nav a")) {
+  link.onclick = (event) => {
+    event.preventDefault();
+    leaveFor(link.href);
+  };
+}
 document.addEventListener("visibilitychange", () => editors.forEach(saveDraft));
 
 for (const editor of editors) {
