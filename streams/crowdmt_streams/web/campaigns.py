@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from crowdmt.errors import InputError
 from crowdmt.evaluation.protocols import DEFAULT_METHOD, MAX_SYSTEMS, METHODS, PROTOCOLS
+from crowdmt.evaluation.results import Agreement
 from crowdmt.formats.lines import read_lines
 from crowdmt.formats.options import ReadOptions
 from crowdmt.formats.ratings import read_expert_scores, read_qualification, read_ratings
@@ -25,6 +26,7 @@ from crowdmt_streams.service.translation import check_text
 from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.desk import Encoding
 from crowdmt_streams.web.opening import PREFIX, AdminProject
+from crowdmt_streams.web.shapes import shape
 from crowdmt_streams.web.transfers import UPLOAD_ROUTE, Upload, download
 
 MAX_DESIGN_BYTES = 200_000_000
@@ -134,9 +136,9 @@ def _json(value: object) -> Response:
     return Response(msgspec.json.encode(value), media_type="application/json")
 
 
-@router.get("")
+@router.get("", response_model=shape(list[campaigns.Summary]))
 def list_campaigns(opened: AdminProject) -> Response:
-    """Each `campaign`, with its `protocol`, `status`, `ratings`, `can_stop` and `systems`."""
+    """Every campaign, with its latest ranking."""
     return _json(campaigns.listing(opened))
 
 
@@ -200,13 +202,13 @@ def import_ratings(
     return RatingsImported(**imported._asdict(), skipped=options.skipped)
 
 
-@router.get("/report")
+@router.get("/report", response_model=shape(campaign_report.Report))
 def report(opened: AdminProject, name: Campaign, method: Method = DEFAULT_METHOD) -> Response:
     """What `crowdmt campaign report --json` gives."""
     return _json(campaign_report.report(opened, name, method))
 
 
-@router.post("/experts", **UPLOAD_ROUTE)
+@router.post("/experts", response_model=shape(Agreement), **UPLOAD_ROUTE)
 def compare_with_experts(
     opened: AdminProject,
     campaign: Campaign,

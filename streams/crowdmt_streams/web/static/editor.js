@@ -82,7 +82,8 @@ export class Editor {
   draw() {
     const mirror = this.row.querySelector(".mirror");
     const marked = wrapped(this.#text, this.#doubtful, (word) => element("mark", {}, word));
-    mirror.replaceChildren(...marked, element("span", { className: "completion" }, this.completion), "\u200b");
+    // The box cannot see the completion, so here too its letters must neither join it nor wrap with it.
+    mirror.replaceChildren(...marked, "\u200c\u200b", element("span", { className: "completion" }, this.completion));
     if (this.#text.trim()) mirror.dir = this.box.dir = direction(this.#text + this.completion);
     const [label, kind] = STATUSES[this.status];
     Object.assign(this.row.querySelector(".badge"), { textContent: label, className: `badge ${kind}` });
