@@ -1,5 +1,14 @@
 from crowdmt_streams.events.translation import PairRow
-from crowdmt_streams.service import audit, glossary, history, projects, translation, tuning
+from crowdmt_streams.service import (
+    audit,
+    desk,
+    documents,
+    glossary,
+    history,
+    projects,
+    translation,
+    tuning,
+)
 
 
 def steer(runtime, clinic):
@@ -17,7 +26,19 @@ def steer(runtime, clinic):
     return found, audit.alignment(project, pair).links, translation.translate(project, ["la tos"])
 
 
-def test_corrections_terms_and_tuning_are_the_same_on_both_runtimes(deployment, runtime, clinic):
+def post_edit(runtime):
+    project = runtime.project("es-en")
+    # Blank lines make it larger than one record of the broker.
+    document = documents.add_text(project, "Zas. Pum. Zas." + (" " * 999 + "\n") * 1200).id
+    desk.confirm(project, document, 1, "Bang.")
+    desk.confirm(project, document, 1, "Whack.")
+    desk.save_draft(project, document, 2, "Bo")
+    assert [change.undone for change in history.history(project, 2)] == [False, True]
+    return desk.translated(project, document)[1].strip()
+
+
+def test_steering_and_post_editing_are_the_same_on_both_runtimes(deployment, runtime, clinic):
     deployment.start("all")
     with deployment.client() as kafka:
         assert steer(kafka, clinic) == steer(runtime, clinic)
+        assert post_edit(kafka) == post_edit(runtime) == b"Whack. Bo Whack."
