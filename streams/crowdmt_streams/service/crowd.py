@@ -83,13 +83,13 @@ def _row(report: WorkerReport, rater: raters.RaterStanding | None) -> dict[str, 
     }
 
 
-def worker(project: Project, name: str) -> dict[str, Any]:
+def worker(project: Project, name: str, *, has_joined: bool = False) -> dict[str, Any]:
     """A worker's row of `workers`, with their admission, the evidence for flags, and history."""
     from crowdmt_streams.agents.collection.granting import admission
 
     rater = raters.reliabilities(project).get(name)
     with reading_books(project) as books:
-        if rater is None:
+        if rater is None and not has_joined:
             require_worker(books, name)
         return _row(books.panel.worker(name, books.terms.method), rater) | {
             "admission": admission(books, name),

@@ -10,11 +10,30 @@ from typing import get_args
 import pytest
 from fastapi.testclient import TestClient
 
+from crowdmt.formats.options import ReadOptions
+from crowdmt.formats.ratings import read_ratings
 from crowdmt.simulation.workers import SimulatedCrowd
 from crowdmt_streams.events.crowd import SubmissionRow
-from crowdmt_streams.service import backup, crowd, keys, platforms, projects, roster, uploads, work
+from crowdmt_streams.events.translation import PairRow
+from crowdmt_streams.service import (
+    backup,
+    campaigns,
+    crowd,
+    invitations,
+    joining,
+    keys,
+    platforms,
+    projects,
+    roster,
+    translation,
+    tuning,
+    uploads,
+    wording,
+    work,
+)
 from crowdmt_streams.web.app import create_app
 from crowdmt_streams.web.lead.data import Content, Format
+from harness import eventually
 
 API = "/api/projects/es-en"
 PAGES = ["/", "/keys", *(f"/p/es-en{p}" for p in ("", "/data", "/collect", "/workers", "/review"))]
@@ -68,6 +87,7 @@ def test_every_kind_of_file_goes_where_it_belongs(http):
     for kind in ("dev", "test", "pool", "gold", "mt-outputs", "glossary"):
         assert ok(upload(http, kind, "f.csv", PAIRS))["rows"] == 2
     listed = [change["summary"] for change in ok(http.get(f"{API}/history"))]
+    assert ok(upload(http, "pool/preview", "big.txt", "Buenos días.\n" * 100_000))["read"] == 2000
     kinds = ["terms", "machine outputs", "gold", "sentences", "held pairs", "held pairs"]
     assert listed == [f"f.csv ({kind}: 2)" for kind in kinds]
 
@@ -171,6 +191,37 @@ def test_the_list_of_workers_keeps_up_with_answers_blocks_and_undo(http, project
         assert ok(http.get(f"{API}/worker?name=copier"))["status"] == status
     ok(http.post(f"{API}/undo", json={"id": str(imported.id)}))
     assert listed() == []
+
+
+def test_someone_who_only_joined_is_found_by_platform_id_and_erased(http, runtime, project):
+    conditions = invitations.Conditions(platform_parameter="PID")
+    invitation = invitations.create(runtime.registry, project, conditions)
+    version = wording.current(runtime.registry, "es-en").version
+    application = joining.Application(
+        accepted_version=version, platform_id="p77", region="KE", other_languages=MARKUP
+    )
+    member, _ = joining.join(runtime.registry, project, invitation, application, None, None)
+    found = http.get("/p/es-en/workers?search=p77").text
+    assert member.worker in found and "Kenya" in found and "<b>sí" not in found
+    details = f"{API}/worker/details?name={member.worker}"
+    ok(http.delete(details))
+    assert ok(http.get(details))["platform_id"] is None
+    assert "were erased" in http.get(f"/p/es-en/workers/one?name={member.worker}").text
+    assert "No worker matches" in http.get("/p/es-en/workers?search=p77").text
+
+
+def test_the_dashboard_draws_quality_and_rankings(http, project, clinic):
+    tuning.hold(project, "test", clinic.test[:10], "test")
+    translation.learn(project, [PairRow(*pair) for pair in clinic.seed], "seed")
+    campaigns.create(project, MARKUP)
+    rows = (f"{n},{s},r{n % 3},{n + 3 * len(s)}\n" for n in range(9) for s in ("old", "newer"))
+    (file := project.cache / "r.csv").write_text("segment_id,system,rater,score\n" + "".join(rows))
+    campaigns.import_ratings(project, MARKUP, read_ratings(file, ReadOptions()), "r.csv")
+    shown = eventually(lambda: "newer" in (text := http.get("/p/es-en").text) and text)
+    [point] = ok(http.get(f"{API}/dashboard"))["quality"]
+    assert f"BLEU {point['quality']['bleu']:.1f}" in shown
+    assert shown.index("newer") < shown.index(">old<") and "<b>sí" not in shown
+    assert ok(http.get(f"{API}/workers"))["workers"][0]["ratings"] == 6
 
 
 def test_the_dashboard_reads_few_of_many_workers_again(project, monkeypatch):

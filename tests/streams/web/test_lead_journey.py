@@ -25,7 +25,7 @@ def test_from_an_empty_server_to_an_exported_corpus(crowdmt, runtime, browser):
             expect(page.get_by_text(text).first).to_be_visible(timeout=WAIT)
 
         page.goto(http.link)
-        page.get_by_label("From").fill("es")
+        page.get_by_label("From").fill("Spanish")
         page.get_by_label("Into").fill("en")
         press("Start the project")
         press("Upload your text", "link")

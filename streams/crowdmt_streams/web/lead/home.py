@@ -25,7 +25,7 @@ router = APIRouter(tags=["server"])
 
 
 class NewProject(BaseModel):
-    source: Name = Field(description="A language code, such as es or pt-BR.")
+    source: Name = Field(description="A code, such as es or pt-BR, or an English name.")
     target: Name
     name: Name | None = Field(None, description="By default, the two codes.")
 
@@ -59,6 +59,13 @@ def language_name(code: str) -> str:
     return code if name is None else name if base_of(code) == code.lower() else f"{name} ({code})"
 
 
+def _code(typed: str) -> str:
+    """A name such as `Spanish` would pass for a code."""
+    codes = {name.lower(): code for code, name in _language_names().items()}
+    typed = typed.strip()
+    return typed if typed.lower() in _language_names() else codes.get(typed.lower(), typed)
+
+
 def _opened_by(runtime: Runtime, key: Key) -> list[Project]:
     return [runtime.project(name) for name in runtime.names() if key.opens(name)]
 
@@ -77,7 +84,7 @@ def list_projects(key: Reader, runtime: RuntimeOf) -> list[Listed]:
 @router.post("/api/projects", status_code=201)
 def create_project(_: ServerAdmin, runtime: RuntimeOf, body: NewProject) -> Listed:
     """Start a project."""
-    return _listed(projects.create(runtime, body.source.strip(), body.target.strip(), body.name))
+    return _listed(projects.create(runtime, _code(body.source), _code(body.target), body.name))
 
 
 @router.get("/api/keys", response_model=shape(list[Key]))

@@ -2,13 +2,14 @@
 
 import uuid
 from typing import Any, Literal
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
-from fastapi.responses import Response
+from fastapi.responses import RedirectResponse, Response
 from pydantic import BaseModel, Field
 
 from crowdmt.crowd.reports import Status
-from crowdmt_streams.service import crowd, members, money, review, roster
+from crowdmt_streams.service import crowd, members, money, platforms, review, roster
 from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.lead import charts
 from crowdmt_streams.web.lead.fields import PAGE_ROWS, Limit, Name, Offset, Search
@@ -51,6 +52,18 @@ def answers(opened: AdminProject, name: Name, limit: Limit = PAGE_ROWS) -> list[
     return review.answers_by(opened, name, limit)
 
 
+@router.get(f"{PREFIX}/worker/details")
+def details(opened: AdminProject, runtime: RuntimeOf, name: Name) -> members.Details | None:
+    """The personal details that are held on a worker, if any."""
+    return members.details(runtime.registry, opened, name)
+
+
+@router.delete(f"{PREFIX}/worker/details", status_code=204)
+def erase(opened: AdminProject, runtime: RuntimeOf, name: Name) -> None:
+    """Erase them for good, with the platform id, so pay first. The worker's answers stay."""
+    members.erase(runtime.registry, opened, name)
+
+
 @router.post(f"{PREFIX}/worker/ruling")
 def rule(opened: AdminProject, body: Ruling) -> Ruling:
     """A block takes a worker's answers out of every pick and model; unblocking puts them back."""
@@ -62,11 +75,21 @@ def rule(opened: AdminProject, body: Ruling) -> Ruling:
 def workers_page(
     request: Request,
     opened: AdminProject,
+    runtime: RuntimeOf,
     search: Search = "",
     status: Status | Literal[""] = "",
     order: roster.Order = "most-reliable",
     offset: Offset = 0,
 ) -> Response:
+    # Someone who joined and never answered is in no list, but may still ask to be erased.
+    if wanted := search.strip():
+        holders = {
+            given: name for name, given in platforms.ids(runtime.registry, opened.name).items()
+        }
+        if members.details(runtime.registry, opened, name := holders.get(wanted, wanted)):
+            return RedirectResponse(
+                f"/p/{opened.name}/workers/one?{urlencode({'name': name})}", 303
+            )
     return page(
         request,
         "lead/workers.html",
@@ -80,7 +103,8 @@ def workers_page(
 
 @router.get("/p/{project}/workers/one", include_in_schema=False)
 def worker_page(request: Request, opened: AdminProject, runtime: RuntimeOf, name: Name) -> Response:
-    report = crowd.worker(opened, name)
+    held = members.details(runtime.registry, opened, name)
+    report = crowd.worker(opened, name, has_joined=held is not None)
     return page(
         request,
         "lead/worker.html",
@@ -89,7 +113,7 @@ def worker_page(request: Request, opened: AdminProject, runtime: RuntimeOf, name
         answers=review.answers_by(opened, name, PAGE_ROWS) if report["answers"] else [],
         pay=money.pay_of(opened, name),
         money=money.summary(opened),
-        details=members.details(runtime.registry, opened, name),
+        details=held,
         token=uuid.uuid4().hex,
         charts=charts,
     )

@@ -91,7 +91,7 @@ function setUpUploads(form) {
         refresh("history");
       } else if (ticket === latest) {
         const size = `${answer.whole ? "" : "at least "}${count(answer.read)}`;
-        const hint = element("p", { className: "hint" }, `The first rows of ${size}. Nothing is imported yet.`);
+        const hint = element("p", { className: "hint" }, `Rows to import: ${size}. Nothing is imported yet.`);
         outcome.replaceChildren(previewTable(answer, form.dataset), hint, ...remarks(answer));
       }
     } catch (error) {
