@@ -47,7 +47,7 @@ class Taken(BaseModel):
 class Progress(BaseModel):
     step: str = "Waiting"
     done: int = 0
-    total: int = Field(0, description="0 where it is not known.")
+    total: int = Field(default=0, description="0 where it is not known.")
 
 
 _under_way: dict[tuple[Project, str | None], Progress] = {}
