@@ -56,7 +56,7 @@ class Progress(msgspec.Struct):
 
     @property
     def status(self) -> Status:
-        return self.latest.status if self.latest else "importing"
+        return self.latest.status if self.latest else "import-only"
 
 
 class Campaign:
@@ -188,7 +188,7 @@ class Campaign:
     def _status(self, contested: list[str]) -> Status:
         progress = self.progress
         if not len(self.outputs):
-            return "importing"
+            return "import-only"
         if progress.closed:
             return "closed"
         may_stop = self.design.adaptive and not progress.overruled

@@ -1,17 +1,19 @@
 """The `crowdmt` command, and the options that say where its data is."""
 
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 import click
 
 from crowdmt import __version__
-from crowdmt_streams.cli.output import ProgressBars
+from crowdmt_streams.cli.output import ProgressBars, say
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import projects
 
 DEFAULT_DATA = "crowdmt-data"
+OPENED = "crowdmt.opened"
 PLACES = {
     "data": ("DIR", f"The data directory.  [default: ./{DEFAULT_DATA}]"),
     "project": ("NAME", "The project, where there are several."),
@@ -56,6 +58,36 @@ class Command(click.Command):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.params += _place_options()
+
+    def invoke(self, ctx: click.Context) -> Any:
+        self._refuse_overwriting(ctx)
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            if opened := ctx.meta.get(OPENED):
+                _mention_saved_imports(*opened)
+            raise
+
+    def _refuse_overwriting(self, context: click.Context) -> None:
+        files = [
+            (path, option.type.writable)
+            for option in self.params
+            if isinstance(option.type, click.Path)
+            for value in [context.params.get(str(option.name))]
+            for path in (value if isinstance(value, tuple) else [value])
+            if isinstance(path, Path) and not path.is_char_device()
+        ]
+        for (first, is_written), (second, _) in permutations(files, 2):
+            if is_written and first.resolve() == second.resolve():
+                raise click.UsageError(
+                    f"{first} is given twice, and would be overwritten.", context
+                )
+
+
+def _mention_saved_imports(project: Project, since: int) -> None:
+    for position in project.journal.commits():
+        if position > since:
+            say(f"Import {position} was saved already; `crowdmt undo {position}` takes it back.")
 
 
 class Group(click.Group):
@@ -106,4 +138,5 @@ def open_project(*, refresh: bool = True) -> Project:
     project.progress = ProgressBars()
     if refresh:
         project.refresh()
+    click.get_current_context().meta[OPENED] = (project, project.journal.end())
     return project

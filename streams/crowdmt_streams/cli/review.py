@@ -31,7 +31,11 @@ def doubtful(limit: int, below: float | None, as_json: bool) -> None:
     for sentence in sentences:
         _print_sentence(sentence)
         click.echo()
-    say("Settle one with `crowdmt choose`." if sentences else "No translation is in doubt.")
+    say(
+        "Settle one with `crowdmt choose`."
+        if sentences
+        else "No finished translation is in doubt. Those still being bought are in `crowdmt tasks`."
+    )
 
 
 @cli.command()

@@ -88,7 +88,17 @@ def answer(worker: str, grant: int, translation: str, as_json: bool) -> None:
     project = open_project()
     answered = working.answer(project, worker, grant, translation)
     project.refresh()
-    print_record(answered, as_json)
+    if as_json:
+        print_record(answered, as_json)
+    elif answered.repeat:
+        say("The task had its answer already, and that one stands.")
+    elif answered.unpaid:
+        say("The answer is kept but not paid: a block had taken the task from this worker.")
+    else:
+        say(
+            "The answer is kept"
+            + ("; it is late, so paid only if the budget allows." if answered.late else ".")
+        )
 
 
 @work.command()

@@ -24,7 +24,7 @@ Seconds = Annotated[float, msgspec.Meta(ge=0, le=MAX_SECONDS)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 MaybeBlank = Annotated[str, msgspec.Meta(max_length=MAX_TEXT_CHARACTERS)]
 
-Status = Literal["importing", "collecting", "settled", "complete", "closed"]
+Status = Literal["import-only", "collecting", "settled", "complete", "closed"]
 """A campaign is `importing` if it has no sentences to show, and only takes outside ratings."""
 
 

@@ -205,7 +205,9 @@ def pay_out(
     elif due if chosen is None else chosen:
         position = project.write(Payout(chosen, places), event_id).position
     else:
-        raise InputError("nothing is owed" + ("" if workers is None else " to these workers"))
+        raise InputError(
+            f"nothing is owed to {'anyone' if workers is None else 'these workers'} that makes a whole coin"
+        )
     project.await_agent(AGGREGATOR, Payout.TOPIC, position)
     return payout(project, position)
 

@@ -66,6 +66,8 @@ class Answered(msgspec.Struct):
     """The task had its answer already, and that one stands."""
     late: bool
     """It is kept all the same, and paid if the budget allows."""
+    unpaid: bool = False
+    """The lead had blocked the worker, which took the task from them."""
 
 
 class Rejection(msgspec.Struct):
@@ -140,7 +142,11 @@ def answer(project: Project, worker: str, grant: int, translation: str) -> Answe
     record = project.journal.with_id(event_id)
     if record is None:
         raise InputError(receipt.reason)
-    return Answered(repeat=receipt.outcome != "accepted", late=moment(record.time) >= task.expires)
+    return Answered(
+        repeat=receipt.outcome != "accepted",
+        late=moment(record.time) >= task.expires,
+        unpaid=task.status == "revoked",
+    )
 
 
 def skip(project: Project, worker: str, grant: int) -> None:

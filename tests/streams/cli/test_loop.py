@@ -152,3 +152,18 @@ def test_real_workers_are_ranked_and_each_sentence_exported(crowdmt, public_data
     crowdmt("export", tmp_path / "best.csv")
     exported = [row["sentence_id"] for row in read_csv(tmp_path / "best.csv")]
     assert sorted(exported) == sorted({row["sentence_id"] for row in read_csv(answers)})
+
+
+def test_an_input_is_never_overwritten_by_the_output(crowdmt, project, tmp_path):
+    source, reference = write_pairs(tmp_path, "test", [("hola", "hello")])
+    assert "overwritten" in crowdmt.error("score", source, reference, "-o", reference)
+    assert "overwritten" in crowdmt.error("translate", source, "-o", f"{tmp_path}/./test.es")
+    assert (source.read_text(), reference.read_text()) == ("hola\n", "hello\n")
+
+
+def test_an_interrupted_import_says_if_it_was_saved(crowdmt, project, tmp_path):
+    files = write_pairs(tmp_path, "pairs", [("hola", "hello")])
+    with project.owning(LEARNER), crowdmt.start("learn", *files, stderr=subprocess.PIPE) as process:
+        [commit] = eventually(project.journal.commits)
+        process.send_signal(signal.SIGINT)
+        assert f"crowdmt undo {commit}" in process.stderr.read()
