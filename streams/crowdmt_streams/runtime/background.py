@@ -9,10 +9,14 @@ from contextlib import contextmanager
 from crowdmt.errors import CrowdmtError
 from crowdmt_streams.runtime import metrics
 from crowdmt_streams.runtime.base import Runtime
+from crowdmt_streams.runtime.embedded import EmbeddedRuntime
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.topology import Role
 
 IDLE_SECONDS = 0.05
+# Rounds start no oftener, so that a trickle is batched. Whoever waits for an embedded agent does
+# its work themselves, so this delays no answer.
+EMBEDDED_BEAT_SECONDS = 0.1
 RETRY_SECONDS = 2.0
 STOP_SECONDS = 5.0
 
@@ -42,8 +46,9 @@ def working_in_background(runtime: Runtime, roles: Iterable[Role]) -> Iterator[N
 def _work(runtime: Runtime, role: Role, stopping: threading.Event) -> None:
     held: set[str] = set()
     failed_until: dict[str, float] = {}
+    beat = EMBEDDED_BEAT_SECONDS if isinstance(runtime, EmbeddedRuntime) else 0.0
     while not stopping.is_set():
-        changes, worked = runtime.changes.count, False
+        changes, worked, started = runtime.changes.count, False, time.monotonic()
         names = runtime.owned(role) if role.emits else runtime.names()
         for name in held.difference(names):
             runtime.project(name).drop_replica(role)
@@ -64,6 +69,7 @@ def _work(runtime: Runtime, role: Role, stopping: threading.Event) -> None:
                 failed_until[name] = time.monotonic() + RETRY_SECONDS
         if not worked:
             runtime.changes.wait(changes, IDLE_SECONDS)
+        stopping.wait(started + beat - time.monotonic())
 
 
 def _take_turn(project: Project, role: Role) -> bool:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from crowdmt_streams.runtime.replica import Progress, Replica
 
 POLL_SECONDS = 0.02
+QUEUE_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +64,7 @@ class Project(ABC):
         self.progress: Progress = no_progress
         self._replicas: dict[str, Replica] = {}
         self._opening = threading.Lock()
+        self._waiting: dict[tuple[str, Topic], threading.Lock] = {}
 
     @abstractmethod
     def append(self, envelopes: Sequence[Envelope]) -> list[Receipt]:
@@ -152,6 +154,17 @@ class Project(ABC):
 
     def await_agent(self, role: Role, topic: Topic, position: int, *, wait: bool = True) -> Mark:
         """Until one agent has answered an entry: do its work if nobody else does, or wait."""
+        # In single file, or every change would wake every waiter to read the same mark. Nobody
+        # stays long behind one who waits for bulk work, or for an agent that is down.
+        turn = self._waiting.setdefault((role.name, topic), threading.Lock())
+        is_first = wait and turn.acquire(timeout=QUEUE_SECONDS)
+        try:
+            return self._await_agent(role, topic, position, wait=wait)
+        finally:
+            if is_first:
+                turn.release()
+
+    def _await_agent(self, role: Role, topic: Topic, position: int, *, wait: bool) -> Mark:
         seen, since, most = Mark(), time.monotonic(), 0
         while True:
             changes, mark = self.changes.count, self.mark(role)

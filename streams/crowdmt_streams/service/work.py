@@ -1,5 +1,6 @@
 """What a worker can do. Nothing here shows another's answer, or whether a sentence is gold."""
 
+import threading
 from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -41,6 +42,8 @@ MESSAGES: dict[Reason, str] = {
     "blocked": "The project's lead has closed your access to tasks.",
 }
 BUSY_LEARNER_PAIRS = 100
+
+_noting_output = threading.Lock()
 
 
 class Assignment(msgspec.Struct):
@@ -104,8 +107,12 @@ def claim(
                 continue
             lease = books.leases.by_grant[seat.lease]
             granted, is_unseen = _assignment(books, lease), _lacks_own_output(books, lease)
-        if is_unseen and granted.source:
-            _note_own_output(project, granted.source)
+        # In a rush, claims do not queue for the translator; a later one notes the sentence.
+        if is_unseen and granted.source and _noting_output.acquire(blocking=False):
+            try:
+                _note_own_output(project, granted.source)
+            finally:
+                _noting_output.release()
         return granted
 
 

@@ -143,7 +143,7 @@ def test_knowing_an_id_makes_nobody_that_worker(app, invite, paying, lead):
     for copied in ("p1", "P1"):
         assert "already" in thief.try_to_join(invitation, platform_id=copied).json()["error"]
     forged = f"es-en.{ana.worker}.{'a' * 43}"
-    assert thief.post("/api/join/again", json={"token": forged}).status_code >= 400
+    assert thief.post("/api/join/again", json={"token": forged}).status_code == 404
     assert (
         thief.get(ana.own, headers={"Cookie": f"crowdmt_worker_es-en={forged}"}).status_code == 401
     )
@@ -164,8 +164,8 @@ def test_a_recovery_link_moves_a_worker_and_no_secret_is_stored(app, invite, run
     token = link.rpartition("/")[2]
     stored = repr(runtime.registry.items())
     assert not any(secret.rpartition(".")[2] in stored for secret in (cookie, token))
-    assert ana.worker in phone.get(link).text and phone.get(old).status_code >= 400
-    assert phone.post("/api/join/again", json={"token": cookie}).status_code >= 400
+    assert ana.worker in phone.get(link).text and phone.get(old).status_code == 404
+    assert phone.post("/api/join/again", json={"token": cookie}).status_code == 404
     assert phone.post("/api/join/again", json={"token": token}).json()["worker"] == ana.worker
     assert (phone.get(ana.own).status_code, ana.get(ana.own).status_code) == (200, 401)
     kept = {"Cookie": f"crowdmt_worker_es-en={phone.cookies['crowdmt_worker_es-en']}"}
@@ -268,7 +268,7 @@ def test_erasure_leaves_the_pay_and_nothing_personal(app, invite, runtime, proje
     assert platforms.holder(runtime.registry, project.name, "pid-77") is None
     assert raters.questionnaires(runtime.registry, project, "c") == []
     assert ana.get(ana.own).status_code == 401
-    assert ana.post("/api/join/again", json={"token": token}).status_code >= 400
+    assert ana.post("/api/join/again", json={"token": token}).status_code == 404
     assert [(pay.worker, pay.owed) for pay in money.report(project)] == [
         (ana.worker, Decimal("0.1"))
     ]
