@@ -34,7 +34,7 @@ def doubtful(limit: int, below: float | None, as_json: bool) -> None:
     say(
         "Settle one with `crowdmt choose`."
         if sentences
-        else "No finished translation is in doubt. Those still being bought are in `crowdmt tasks`."
+        else "No finished translation is in doubt. `crowdmt tasks list` shows those still open."
     )
 
 

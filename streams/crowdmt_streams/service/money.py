@@ -205,9 +205,8 @@ def pay_out(
     elif due if chosen is None else chosen:
         position = project.write(Payout(chosen, places), event_id).position
     else:
-        raise InputError(
-            f"nothing is owed to {'anyone' if workers is None else 'these workers'} that makes a whole coin"
-        )
+        whom = "anyone" if workers is None else "these workers"
+        raise InputError(f"nothing is owed to {whom} that makes a whole coin")
     project.await_agent(AGGREGATOR, Payout.TOPIC, position)
     return payout(project, position)
 
