@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from crowdmt.state import State
 
 Array = NDArray[Any]
+Record = Any
+"""One item of a structured array, as a kernel sees it."""
 
 
 class Ragged(NamedTuple):
@@ -32,7 +34,7 @@ class Ragged(NamedTuple):
         return len(self.offsets) - 1
 
     def lengths(self) -> Array:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def row(self, index: int) -> Array:
         return self.values[self.offsets[index] : self.offsets[index + 1]]

@@ -15,7 +15,7 @@ from crowdmt.state import State
 
 EMPTY = 0
 ABSENT = -1
-MAX_LOAD = 0.7
+MAX_LOAD = 0.75
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _HALF_WORD = np.uint64(32)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import regex
 
 from crowdmt.arrays.columns import Array, Ragged
 from crowdmt.mt.bitext import with_marks
@@ -10,6 +11,8 @@ from crowdmt.mt.knowledge import Knowledge
 from crowdmt.mt.word_list import guard
 from crowdmt.text.tokens import fold, tokenise
 from crowdmt.text.vocabulary import UNKNOWN, distinct
+
+_PROSE = regex.compile(r"\p{L}[\p{L}\p{M}\p{Cf}'’]*")
 
 
 class Batch:
@@ -40,6 +43,11 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.sentences)
+
+    def is_prose(self, position: int) -> bool:
+        """Whether a token is an ordinary word: not a number, a symbol or an identifier."""
+        word = self.words[position]
+        return word.isalpha() or _PROSE.fullmatch(word) is not None
 
     def target_ids(self, words: Sequence[str]) -> list[int]:
         ids: list[int] = self._target_words.vocabulary.ids(words, grow=False).tolist()

@@ -130,6 +130,7 @@ def _features(tallies: Array, groups: Array, measures: Array) -> Array:
     # the count of e as well as to the joint count.
     extra = weight - count
     backward = (joint + extra - _DISCOUNT) / (np.maximum(joint, measures["target_count"]) + extra)
+    edit_share = edits / np.maximum(groups["edits"], 1)
     values = {
         "forward": np.log((weight - _DISCOUNT) / groups["weight"]),
         "backward": np.log(backward),
@@ -146,7 +147,8 @@ def _features(tallies: Array, groups: Array, measures: Array) -> Array:
         "empty": tallies["length"] == 0,
         "loose": groups["is_loose"],
         "edited": (edits > 0) * groups["length"],
-        "edit_share": edits / np.maximum(groups["edits"], 1) * groups["length"],
+        "edit_share": edit_share * groups["length"],
+        "edit_joins": edit_share * (groups["length"] - 1),
         "against_edits": (edits == 0) & (groups["edits"] > 0),
     }
     features = np.zeros((len(PAIR_COLUMNS), len(tallies)), np.float32)

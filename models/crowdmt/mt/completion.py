@@ -5,7 +5,7 @@ do supplies the rest (after Barrachina and others, 2009). So any prefix gets an 
 """
 
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -13,7 +13,6 @@ from rapidfuzz.distance import Levenshtein
 from crowdmt.arrays.columns import Array, Ragged
 from crowdmt.mt.decoder import Decoder
 from crowdmt.mt.knowledge import Knowledge
-from crowdmt.mt.lexicon import link_total
 from crowdmt.mt.results import Translation
 from crowdmt.text.tokens import fold, is_unspaced, tokenise
 
@@ -92,9 +91,8 @@ def _ending(word: str, partial: str) -> str:
 
 
 def _commonest_word(knowledge: Knowledge, partial: str) -> str:
-    words, lexicon = knowledge.target_words, knowledge.store.lexicon.slots
-    found = [
-        (link_total(lexicon, word, False), words.vocabulary.word(word))
-        for word, _ in islice(words.relatives(partial, 1), _MAX_WORDS_EXAMINED)
-    ]
-    return max(((n, w) for n, w in found if n and w.startswith(partial)), default=(0, partial))[1]
+    words = knowledge.target_words
+    kin = words.kin([partial], knowledge.store.lexicon, False, _MAX_WORDS_EXAMINED)[0]
+    kin = kin[np.argsort(-kin["links"], kind="stable")][: np.count_nonzero(kin["links"])]
+    found = (word for word in words.vocabulary.decode(kin["word"]) if word.startswith(partial))
+    return next(found, partial)

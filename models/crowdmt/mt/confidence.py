@@ -18,7 +18,7 @@ from crowdmt.mt.results import Basis
 
 _SHARPNESS = 1.5
 _EVIDENCE = [PAIR_COLUMNS[name] for name in ("forward", "rarity", "copied_name")]
-_COEFFICIENTS = np.array([-2.0, 3.5, 0.2, -0.5, 2.0, -1.5, 0.3, 0.2])
+_COEFFICIENTS = np.array([-1.88, 3.54, 0.26, -0.61, 1.91, -2.56, 0.26, 0.49])
 
 
 def _numbered(words: Sequence[str]) -> list[tuple[str, int]]:

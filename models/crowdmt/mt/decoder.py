@@ -9,11 +9,12 @@ from crowdmt.arrays.columns import Array, Ragged
 from crowdmt.mt.batch import Batch
 from crowdmt.mt.derivations import MAX_JUMP, Derivations, decode, make_lattice
 from crowdmt.mt.features import MODELS, as_vector, split_vector
+from crowdmt.mt.hypotheses import OPTION, Scorer
 from crowdmt.mt.kneser_ney import score_fragments
 from crowdmt.mt.knowledge import Knowledge
 from crowdmt.mt.options import gather_options
 from crowdmt.mt.sampling import Sampling
-from crowdmt.mt.search import OPTION, Beam, Scorer, Sentence
+from crowdmt.mt.search import Beam, Sentence
 from crowdmt.text.tokens import Tokens, is_placeholder, tokenise
 
 
@@ -89,6 +90,7 @@ class Decoder:
             candidates.orientations,
             options,
             search_weights,
+            self.knowledge.store.length_ratio,
         )
 
     def derive(self, index: int, count: int) -> Derivations:

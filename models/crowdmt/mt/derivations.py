@@ -14,22 +14,14 @@ from crowdmt.arrays.heap import ENTRY, drop_top, push
 from crowdmt.arrays.kernel import lean_kernel, step
 from crowdmt.arrays.table import HashTable, combine, insert
 from crowdmt.mt.features import MODELS, SEARCH_FEATURES, WORD_MODEL
-from crowdmt.mt.kneser_ney import MAX_ORDER
-from crowdmt.mt.search import (
-    EDGE,
-    HYPOTHESIS,
-    NONE,
-    ROOT,
-    Beam,
-    Lattice,
-    Scorer,
-    Sentence,
-    extend,
-    search,
-)
+from crowdmt.mt.hypotheses import HYPOTHESIS, NONE, ROOT, Pool, Scorer, extend
+from crowdmt.mt.search import EDGE, Beam, Lattice, Sentence, search
+from crowdmt.mt.transitions import STATE_SIZE, make_cache
 
 MAX_JUMP = 6
 _TAILS_PER_STEP = 12
+# Against hypotheses that lost a recombination, so that a list starts with the single best.
+_TIE_BREAK = 0.01
 
 _TAIL = np.dtype(
     [("text", np.int64), ("score", np.float64), ("hypothesis", np.int32), ("rest", np.int32)]
@@ -37,7 +29,7 @@ _TAIL = np.dtype(
 
 
 class Derivations(NamedTuple):
-    """Best first."""
+    """The best comes first, and the rest nearly in order: recombination overlooks some features."""
 
     options: Ragged  # in target order
     features: Array  # the search features
@@ -53,23 +45,23 @@ class _Tails(NamedTuple):
 @step
 def _replay(
     scorer: Scorer,
-    lattice: Lattice,
+    pool: Pool,
     tails: Array,
     tail: int,
-    end: int,
+    span: tuple[int, int],
     found: Derivations,
     rank: int,
 ) -> None:
     """Score a derivation afresh, in the spare hypotheses at the end of the pool."""
     size, parent = found.options.offsets[rank], ROOT
-    index = len(lattice.hypotheses) - 1
+    index = len(pool.hypotheses) - 1
     while tail != NONE:
-        new = lattice.hypotheses[index]
+        new = pool.hypotheses[index]
         new["parent"] = parent
-        new["option"] = lattice.hypotheses[tails[tail]["hypothesis"]]["option"]
-        extend(scorer, lattice.hypotheses, lattice.contexts, index, end, lattice.features)
+        new["option"] = pool.hypotheses[tails[tail]["hypothesis"]]["option"]
+        extend(scorer, pool, index, span[0], span[1])
         for feature in range(SEARCH_FEATURES):
-            found.features[rank, feature] += lattice.features[feature]
+            found.features[rank, feature] += pool.features[feature]
         found.options.values[size] = new["option"]
         found.scores[rank] = new["score"]
         size, parent, index, tail = size + 1, index, index - 1, tails[tail]["rest"]
@@ -86,15 +78,17 @@ def _decode(
     found: Derivations,
 ) -> int:
     node = search(scorer, sentence, beam, lattice)
-    hypotheses, words, tails = lattice.hypotheses, scorer.tokens[WORD_MODEL], work.tails
+    hypotheses, words, tails = lattice.pool.hypotheses, scorer.tokens[WORD_MODEL], work.tails
     rest, text, score = NONE, 1, 0.0
     made = size = rank = 0
     while True:
+        handicap = 0.0
         while node != NONE and made < len(tails):
             tail = tails[made]
             tail["hypothesis"], tail["rest"], tail["text"] = node, rest, text
             tail["score"] = score + hypotheses[node]["score"]
-            size = push(work.heap, size, tail["score"], made)
+            size = push(work.heap, size, tail["score"] - handicap, made)
+            handicap = _TIE_BREAK
             made += 1
             node = hypotheses[node]["rival"] if len(found.scores) > 1 else NONE
         if size == 0 or rank == len(found.scores):
@@ -109,7 +103,7 @@ def _decode(
         work.seen[slot, 1] += 1
         node = NONE
         if work.seen[slot, 1] == 1 and last["parent"] == ROOT:
-            _replay(scorer, lattice, tails, rest, sentence.end, found, rank)
+            _replay(scorer, lattice.pool, tails, rest, (sentence.start, sentence.end), found, rank)
             rank += 1
         elif work.seen[slot, 1] == 1:
             node = last["parent"]
@@ -120,15 +114,19 @@ def make_lattice(words: int, longest_phrase: int, beam: Beam) -> Lattice:
     """Room to decode sentences of up to this many words, one after another."""
     hypotheses = (words + 1) * (beam.pops + 1)
     edges = longest_phrase * beam.pops * (MAX_JUMP + 1)
-    return Lattice(
+    pool = Pool(
         np.empty(hypotheses, HYPOTHESIS),
-        np.empty((hypotheses, MODELS, MAX_ORDER), np.int32),
+        np.empty((hypotheses, MODELS, STATE_SIZE), np.int32),
+        make_cache(words),
+        np.empty(SEARCH_FEATURES),
+    )
+    return Lattice(
+        pool,
         np.empty((words + 1, beam.pops), np.int32),
         np.empty(words + 1, np.int32),
         np.empty((words + 1, words + 1), np.float32),
         np.empty(edges, EDGE),
         np.empty(edges, ENTRY),
-        np.empty(SEARCH_FEATURES),
     )
 
 

@@ -14,7 +14,8 @@ ORDER = 4
 _MATCHES, _TOTALS, _REFERENCE_LENGTH = slice(0, ORDER), slice(ORDER, 2 * ORDER), 2 * ORDER
 _SMOOTHING = 0.1
 _BREVITY_SHARPNESS = 200.0
-_STEPS = 40
+_STEPS = 50
+_LEAST_SPREAD = 0.3
 
 
 class Lists(NamedTuple):
@@ -95,17 +96,26 @@ def expected_log_bleu(lists: Lists, weights: Array) -> tuple[float, Array]:
     return value, gains.astype(lists.features.dtype) @ lists.features
 
 
-def maximise(sets: list[Lists], start: Array, anchor: Array, stiffness: float) -> Array:
-    """Weights that suit all sets alike, held to `anchor` by an L2 penalty."""
+def maximise(
+    sets: list[Lists], start: Array, anchor: Array, stiffness: float, gauge: Array
+) -> Array:
+    """Weights that suit all sets alike, held near `anchor` by an L2 penalty.
+
+    Scaling the weights changes no ranking, so the sum of those marked in `gauge` is kept fixed.
+    """
     from scipy.optimize import minimize  # slow to import, and only tuning needs it
 
-    def loss(weights: Array) -> tuple[float, Array]:
+    # Steps are taken in units that even out the features' spreads, within the fixed sum.
+    spreads = np.mean([lists.features.std(axis=0) for lists in sets], axis=0) + _LEAST_SPREAD
+    basis = (np.eye(len(gauge)) - np.outer(gauge, gauge) / gauge.sum()) / spreads
+
+    def loss(steps: Array) -> tuple[float, Array]:
+        weights = start + basis @ steps
         values, gradients = zip(*(expected_log_bleu(lists, weights) for lists in sets), strict=True)
         drift = weights - anchor
-        return (
-            stiffness * drift @ drift / 2 - np.mean(values),
-            stiffness * drift - np.mean(gradients, axis=0, dtype=np.float64),
-        )
+        slope = stiffness * drift - np.mean(gradients, axis=0, dtype=np.float64)
+        return stiffness * drift @ drift / 2 - np.mean(values), slope @ basis
 
     options = {"maxiter": _STEPS, "ftol": 1e-7}
-    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
+    found = minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options)
+    return np.asarray(start + basis @ found.x)

@@ -3,9 +3,10 @@
 Interpolated modified Kneser-Ney (Chen and Goodman, 1998). Only integers are stored, and
 probabilities are worked out at query time, so one sentence costs the same at any model size.
 
-Layout: one hash table row for each n-gram of any order, and one for the empty context.
-`COUNTS` packs the n-gram's adjusted count with the sum of its followers' adjusted counts.
-`FOLLOWERS` packs how many followers have an adjusted count of 1, of 2, and of 3 or more.
+Layout: one hash table row for each n-gram of any order, and one for the empty context. Its value
+packs the n-gram's adjusted count with what follows it: the sum of its followers' adjusted counts,
+and how many of them have a count of 1, of 2, and of 3 or more. The few contexts with too many
+followers for that are wide, and keep the last three numbers in a second row.
 """
 
 import math
@@ -16,21 +17,22 @@ import numpy as np
 
 from crowdmt.arrays.columns import Array, Ragged, chunks
 from crowdmt.arrays.kernel import inlined_step, lean_kernel, step
-from crowdmt.arrays.table import ABSENT, HashTable, combine, find, insert
+from crowdmt.arrays.table import ABSENT, HashTable, combine, count_of, find, insert
 from crowdmt.state import State
 
 START, END = -2, -3
-MAX_ORDER = 6
+MAX_ORDER = 5
 
-COUNTS, FOLLOWERS = 1, 2
-_TOTAL_SHIFT, _TWICE_SHIFT, _OFTEN_SHIFT = 32, 24, 44
-_COUNT_MASK = (1 << _TOTAL_SHIFT) - 1
-_ONCE_MASK = (1 << _TWICE_SHIFT) - 1
-_TWICE_MASK = (1 << (_OFTEN_SHIFT - _TWICE_SHIFT)) - 1
+_COUNT_MASK = (1 << 28) - 1
+_WIDE = 1 << 28
+_REST_SHIFT = 29
+_TOTAL_BITS = 9  # of a context that is not wide
+_NARROW_BITS, _WIDE_BITS = (9, 8), (24, 20)  # for the followers seen once, and twice
+_SECOND_ROW = 1  # added to a key, all of which are odd
 _EMPTY_CONTEXT = 1
 _CAPPED_COUNT = 5
 _DISCOUNTS_WITHOUT_DATA = np.array([0.7, 1.1, 1.5])
-_TOKENS_PER_CHUNK = 1 << 15
+_TOKENS_PER_CHUNK = 1 << 14
 
 
 class Ngrams(NamedTuple):
@@ -44,6 +46,42 @@ class Ngrams(NamedTuple):
     discounts: Array  # [context length, min(count, 3)]
     uniform: float
     opening: Array  # the context at the start of a sequence
+
+
+@inlined_step
+def _unpack(packed: int, bits: tuple[int, int]) -> tuple[int, int, int]:
+    once, twice = bits
+    return packed & (1 << once) - 1, packed >> once & (1 << twice) - 1, packed >> once + twice
+
+
+@inlined_step
+def _pack(followers: tuple[int, int, int], bits: tuple[int, int]) -> int:
+    return followers[0] | followers[1] << bits[0] | followers[2] << bits[0] + bits[1]
+
+
+@inlined_step
+def _followers(slots: Array, row: int) -> tuple[int, tuple[int, int, int]]:
+    rest = slots[row, 1] >> _REST_SHIFT
+    if slots[row, 1] & _WIDE:
+        return rest, _unpack(count_of(slots, slots[row, 0] + _SECOND_ROW), _WIDE_BITS)
+    return rest & (1 << _TOTAL_BITS) - 1, _unpack(rest >> _TOTAL_BITS, _NARROW_BITS)
+
+
+@inlined_step
+def _change_follower(slots: Array, row: int, before: int, after: int) -> None:
+    total, (once, twice, often) = _followers(slots, row)
+    total += after - before
+    followers = (
+        once + (after == 1) - (before == 1),
+        twice + (after == 2) - (before == 2),
+        often + (after > 2) - (before > 2),
+    )
+    is_wide = total >= 1 << _TOTAL_BITS
+    if is_wide or slots[row, 1] & _WIDE:
+        second = insert(slots, slots[row, 0] + _SECOND_ROW)
+        slots[second, 1] = _pack(followers, _WIDE_BITS) if is_wide else 0
+    rest = total if is_wide else total | _pack(followers, _NARROW_BITS) << _TOTAL_BITS
+    slots[row, 1] = slots[row, 1] & _COUNT_MASK | _WIDE * is_wide | rest << _REST_SHIFT
 
 
 @inlined_step
@@ -62,28 +100,17 @@ def advance(model: Ngrams, context: Array, token: int) -> float:
         count = 0
         if found != ABSENT:
             found = find(slots, combine(slots[row, 0], np.int64(token)))  # type: ignore[arg-type]
-            count = slots[found, COUNTS] & _COUNT_MASK if found != ABSENT else 0
+            count = slots[found, 1] & _COUNT_MASK if found != ABSENT else 0
             if count == 0:
                 found = ABSENT
-        total = slots[row, COUNTS] >> _TOTAL_SHIFT
+        total, (once, twice, often) = _followers(slots, row)
         if total > 0:
-            followers = slots[row, FOLLOWERS]
-            freed = (
-                discounts[length, 1] * (followers & _ONCE_MASK)
-                + discounts[length, 2] * (followers >> _TWICE_SHIFT & _TWICE_MASK)
-                + discounts[length, 3] * (followers >> _OFTEN_SHIFT)
-            )
+            freed = discounts[length, 1] * once + discounts[length, 2] * twice
+            freed += discounts[length, 3] * often
             probability = (count - discounts[length, min(count, 3)] + freed * probability) / total
         if length + 1 < len(discounts):
             row = context[length + 1]
     return probability
-
-
-@step
-def _as_follower(count: int) -> int:
-    if count < 2:
-        return count
-    return 1 << (_TWICE_SHIFT if count == 2 else _OFTEN_SHIFT)
 
 
 @step
@@ -92,12 +119,10 @@ def _count_token(
 ) -> None:
     for length in range(longest, -1, -1):
         row = insert(slots, combine(contexts[length], token))
-        before = slots[row, COUNTS] & _COUNT_MASK
+        before = slots[row, 1] & _COUNT_MASK
         after = before + sign
-        slots[row, COUNTS] += sign
-        context = insert(slots, contexts[length])
-        slots[context, COUNTS] += sign << _TOTAL_SHIFT
-        slots[context, FOLLOWERS] += _as_follower(after) - _as_follower(before)
+        slots[row, 1] += sign
+        _change_follower(slots, insert(slots, contexts[length]), before, after)
         spectrum[length, min(before, _CAPPED_COUNT)] -= before > 0
         spectrum[length, min(after, _CAPPED_COUNT)] += after > 0
         # A shorter n-gram counts the different words before it, so it changes only with those.
@@ -145,7 +170,7 @@ class KneserNey:
     def __init__(self, order: int) -> None:
         if not 2 <= order <= MAX_ORDER:
             raise ValueError(f"the order must be from 2 to {MAX_ORDER}")
-        self.table = HashTable(width=2)
+        self.table = HashTable()
         # How many n-grams of each order have each adjusted count.
         self._spectrum: Array = np.zeros((order, _CAPPED_COUNT + 1), np.int64)
 
@@ -161,7 +186,7 @@ class KneserNey:
         contexts = np.empty(order + 1, np.int64)
         sizes = rows.lengths() + 1
         for chunk in chunks(sizes, _TOKENS_PER_CHUNK):
-            self.table.reserve(order * int(sizes[chunk].sum()) + 2)
+            self.table.reserve(2 * order * int(sizes[chunk].sum()) + 2)
             part = Ragged(rows.values, rows.offsets[chunk.start : chunk.stop + 1])
             _count(self.table.slots, self._spectrum, part, sign, contexts)
 

@@ -11,9 +11,11 @@ from crowdmt.mt.word_classes import UNCLASSED, cluster
 from crowdmt.state import State
 
 WORD_ORDER = 4
-CLASS_ORDER = 5
+CLASS_ORDER = 4
 MIN_TOKENS_FOR_CLASSES = 10_000
 MAX_TOKENS_CLUSTERED = 2_000_000
+MAX_TOKENS_CLASSED = 6_000_000
+"""To bound its memory, the class model holds a sample of any text longer than this."""
 # Classes are fitted again when this share of the text has changed, so the cost per token is flat.
 REFIT_SHARE = 0.5
 _TOKENS_PER_CHUNK = 1 << 20
@@ -49,7 +51,12 @@ class LanguageModel:
         if drift > max(MIN_TOKENS_FOR_CLASSES, REFIT_SHARE * self._tokens_at_fit):
             self._refit()
         elif len(self._class_of):
-            self.classes.count(self.classify(rows), sign)
+            sampled = np.flatnonzero(numbers % self._stride == 0)
+            self.classes.count(self.classify(rows.take(sampled)), sign)
+
+    @property
+    def _stride(self) -> int:
+        return self._tokens_at_fit // MAX_TOKENS_CLASSED + 1
 
     def _number(self, rows: Ragged) -> Array:
         keys = row_keys(rows)
@@ -71,6 +78,7 @@ class LanguageModel:
         held = np.repeat(np.arange(rows.rows), self._copies.view)
         stride = -(-self._tokens // MAX_TOKENS_CLUSTERED)
         self._class_of = cluster(rows.take(held[::stride]))
+        held = held[held % self._stride == 0]
         for chunk in chunks(rows.lengths()[held], _TOKENS_PER_CHUNK):
             self.classes.learn(self.classify(rows.take(held[chunk])))
 

@@ -12,7 +12,7 @@ from crowdmt.arrays.kernel import inlined_step, lean_kernel, step
 from crowdmt.arrays.table import HashTable, combine, count_of, insert, seed
 from crowdmt.mt.bitext import FIRST, LAST, WORD, Bitext, Sides, is_unlinked
 
-COUNTED_LENGTH = 3
+COUNTED_LENGTH = 2
 _LINK, _SOURCE_TOTAL, _TARGET_TOTAL, _TARGET_NGRAM = range(4)
 _NULL = -1
 _SMOOTHING = 0.5

@@ -13,6 +13,7 @@ from crowdmt.mt.glossary import Term
 from crowdmt.mt.kneser_ney import START
 from crowdmt.mt.knowledge import Knowledge
 from crowdmt.mt.lexicon import link_total
+from crowdmt.mt.memory import support
 from crowdmt.mt.results import Basis
 from crowdmt.mt.sampling import (
     AFTER_FIRST_WORD,
@@ -22,12 +23,12 @@ from crowdmt.mt.sampling import (
     Sampling,
     look_up,
 )
-from crowdmt.mt.unseen import RARE, Guesser
+from crowdmt.mt.unseen import RARE, Lookalikes, guesses, relatives
 from crowdmt.text.tokens import words
 
 BASES = list(Basis)
 _CONTEXT_PRIOR = 3.0
-_TRANSLATIONS_PER_RELATIVE = 5
+_MIN_DROPPED_SHARE, _MIN_DROPPED_COUNT = 0.1, 5
 _GROUP_SALT = 0x2545F4914F6CDD1C
 
 PLACE = np.dtype(
@@ -49,15 +50,11 @@ class Options(NamedTuple):
 
 
 def gather_options(knowledge: Knowledge, batch: Batch, sampling: Sampling) -> Options:
-    guesser = Guesser(knowledge, batch)
     seen = _times_seen(knowledge, batch)
     rare = np.flatnonzero(batch.is_word & (seen <= RARE))
-    borrowed = np.array(
-        [(position, *found) for position in rare.tolist() for found in guesser.relatives(position)]
-    ).reshape(-1, 3)
-    relatives = borrowed[:, 2].astype(np.int32)
+    borrowed = relatives(knowledge, batch, rare)
     # Each relative is looked up as a sentence of one word, after the batch.
-    apart = np.column_stack((np.full_like(relatives, START), relatives)).ravel()
+    apart = np.column_stack((np.full_like(borrowed.words, START), borrowed.words)).ravel()
     phrases = look_up(knowledge.store, np.concatenate((batch.ids, apart)), sampling)
 
     is_whole = phrases.groups["is_whole"][phrases.tallies["group"]]
@@ -69,29 +66,40 @@ def gather_options(knowledge: Knowledge, batch: Batch, sampling: Sampling) -> Op
     places["candidate"] = (np.cumsum(is_whole) - 1)[places["candidate"]]
     guards = np.concatenate(([0], np.cumsum(batch.guards)))
     needed = guards[places["end"]] - guards[places["start"]]
-    places = places[batch.target_guards(candidates.words)[places["candidate"]] == needed]
+    keeps_guards = batch.target_guards(candidates.words)[places["candidate"]] == needed
+    places = places[keeps_guards & _is_plausible(phrases, tallies)[places["candidate"]]]
 
     # Copies make sure that every word has some translation.
     lacking = batch.is_word.copy()
     lacking[places["start"][places["end"] == places["start"] + 1]] = False
     lacking[rare] = True
-    proposals = list(guesser.proposals(np.flatnonzero(lacking), seen[lacking]))
+    proposals = list(guesses(knowledge, batch, np.flatnonzero(lacking), seen))
     found = list(knowledge.glossary.find(batch.words))
     proposals += [_term_proposal(batch, *term) for term in found]
     places = np.concatenate((places, _proposed(proposals, len(tallies))))
+    candidates = candidates.followed_by(from_proposals(proposals))
+    places["features"][:, PLACE_COLUMNS["memory"]] = support(
+        knowledge.store, batch, candidates, places
+    )
     return Options(
-        candidates.followed_by(from_proposals(proposals)),
+        candidates,
         _obey_terms(places, found, len(batch.ids)) if found else places,
         {start: term for start, _, term in found},
     )
 
 
+def _is_plausible(phrases: Phrases, tallies: Array) -> Array:
+    """A word may be dropped only if that is common for it, and not just an aligner's lapse."""
+    share = tallies["weight"] / phrases.groups["weight"][tallies["group"]]
+    is_common = (share >= _MIN_DROPPED_SHARE) & (tallies["count"] >= _MIN_DROPPED_COUNT)
+    return np.asarray((tallies["length"] > 0) | is_common)
+
+
 def _times_seen(knowledge: Knowledge, batch: Batch) -> Array:
     ids, places = np.unique(batch.ids, return_inverse=True)
     slots = knowledge.store.lexicon.slots
-    return np.array([link_total(slots, word, True) if word >= 0 else 0 for word in ids.tolist()])[
-        places
-    ]
+    totals = [link_total(slots, word, True) if word >= 0 else 0 for word in ids.tolist()]
+    return np.take(totals, places)
 
 
 def _expand(phrases: Phrases, groups: Array) -> tuple[Array, Array]:
@@ -133,14 +141,14 @@ def _add_context(phrases: Phrases, places: Array) -> None:
         places["features"][chosen, PLACE_COLUMNS[name]] = np.log(ratios)
 
 
-def _borrowed(phrases: Phrases, borrowed: Array, seen: Array, positions: int) -> Array:
+def _borrowed(phrases: Phrases, borrowed: Lookalikes, seen: Array, positions: int) -> Array:
     rows, tallies = _expand(phrases, phrases.group_at[positions + 1 :: 2, 0])
-    starts = borrowed[rows, 0].astype(np.int32)
+    starts = borrowed.positions[rows]
     places = np.zeros(len(rows), PLACE)
     places["start"], places["end"], places["candidate"] = starts, starts + 1, tallies
-    places["basis"], places["borrowed"] = BASES.index(Basis.RELATIVE), borrowed[rows, 2]
+    places["basis"], places["borrowed"] = BASES.index(Basis.RELATIVE), borrowed.words[rows]
     places["features"][:, PLACE_COLUMNS["relative"]] = 1
-    places["features"][:, PLACE_COLUMNS["relative_distance"]] = borrowed[rows, 1]
+    places["features"][:, PLACE_COLUMNS["relative_distance"]] = borrowed.distances[rows]
     places["features"][:, PLACE_COLUMNS["relative_of_known"]] = seen[starts] > 0
     return np.asarray(places[phrases.tallies["length"][tallies] > 0])
 
@@ -165,4 +173,4 @@ def _obey_terms(places: Array, found: list[tuple[int, int, Term]], positions: in
         in_term[start + 1 : end + 1] = 1
     before = np.cumsum(in_term)
     is_clear = before[places["start"]] == before[places["end"]]
-    return places[is_clear | (places["basis"] == BASES.index(Basis.GLOSSARY))]
+    return np.asarray(places[is_clear | (places["basis"] == BASES.index(Basis.GLOSSARY))])

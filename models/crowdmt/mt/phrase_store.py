@@ -21,6 +21,8 @@ _TIER_OF = {
     Origin.EDIT: EDIT_TIER,
 }
 _TOKENS_PER_CHUNK = 1 << 20
+MAX_MODELLED_WORDS = 8_000_000
+"""To bound its memory, the operation model takes no corpus pairs once this much is linked."""
 
 
 class PhraseStore:
@@ -32,10 +34,18 @@ class PhraseStore:
         self.lexicon = HashTable()
         self.operations = KneserNey(operations.ORDER)
         self._tiers = Column(np.int8)
+        self._is_modelled = Column(np.bool_)
+        self._source_words = self._target_words = 0
+
+    @property
+    def length_ratio(self) -> float:
+        """Target words for each source word."""
+        return (self._target_words + 1) / (self._source_words + 1)
 
     def extend(self, sources: Ragged, targets: Ragged, origin: Origin) -> None:
         self.bitext.extend(sources, targets)
         self._tiers.extend(np.full(sources.rows, _TIER_OF[origin]))
+        self._is_modelled.grow_to(len(self._tiers))
 
     def set_links(self, pairs: Array, links: Ragged) -> None:
         """Replace the links of pairs, none of them named twice."""
@@ -46,15 +56,24 @@ class PhraseStore:
         had_links, has_links = self.bitext.links(pairs).lengths() > 0, links.lengths() > 0
         self._count_links(pairs[had_links], -1)
         self.bitext.set_links(pairs, links)
+        self._admit(pairs[has_links & ~had_links])
         self._count_links(pairs[has_links], 1)
         # A realigned pair keeps its place in the index, and so its age.
         self._index(pairs[had_links & ~has_links], -1)
         self._index(pairs[has_links & ~had_links], 1)
 
+    def _admit(self, pairs: Array) -> None:
+        words = self._target_words + np.cumsum(self.bitext.target.lengths(pairs))
+        is_corpus = self._tiers.view[pairs] == CORPUS_TIER
+        self._is_modelled.view[pairs] = ~is_corpus | (words <= MAX_MODELLED_WORDS)
+
     def _count_links(self, pairs: Array, sign: int) -> None:
         if len(pairs):
+            self._source_words += sign * int(self.bitext.source.lengths(pairs).sum())
+            self._target_words += sign * int(self.bitext.target.lengths(pairs).sum())
             count_pairs(self.lexicon, self.bitext, pairs, sign)
-            self.operations.count(operations.operations_of(self.bitext, pairs), sign)
+            modelled = pairs[self._is_modelled.view[pairs]]
+            self.operations.count(operations.operations_of(self.bitext, modelled), sign)
 
     def _index(self, pairs: Array, sign: int) -> None:
         if len(pairs):
@@ -68,6 +87,8 @@ class PhraseStore:
             "lexicon": self.lexicon.state(),
             "operations": self.operations.state(),
             "tiers": self._tiers.state(),
+            "is_modelled": self._is_modelled.state(),
+            "words": [self._source_words, self._target_words],
         }
 
     @classmethod
@@ -78,4 +99,6 @@ class PhraseStore:
         store.lexicon = HashTable.from_state(state["lexicon"])
         store.operations = KneserNey.from_state(state["operations"])
         store._tiers = Column.from_state(state["tiers"])
+        store._is_modelled = Column.from_state(state["is_modelled"])
+        store._source_words, store._target_words = state["words"]
         return store

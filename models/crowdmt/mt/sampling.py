@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdmt.arrays.columns import Array
+from crowdmt.arrays.columns import Array, Record
 from crowdmt.arrays.kernel import inlined_step, lean_kernel, step
 from crowdmt.arrays.table import ABSENT, EMPTY, HashTable, combine, find, insert, seed
 from crowdmt.mt.bitext import FIRST, WORD, Sides, is_unlinked
@@ -94,7 +94,7 @@ class _Scratch(NamedTuple):
 
 @inlined_step
 def _tally(
-    sides: Sides, scratch: _Scratch, group: Array, source: int, target: int, end: int
+    sides: Sides, scratch: _Scratch, group: Record, source: int, target: int, end: int
 ) -> int:
     """The tally of a target phrase, whose example is kept to the commonest way of linking it."""
     key = shape = seed(end - target + 1)
@@ -120,7 +120,7 @@ def _tally(
 
 @inlined_step
 def _extract(
-    sides: Sides, scratch: _Scratch, group: Array, start: int, weight: float, is_edit: bool
+    sides: Sides, scratch: _Scratch, group: Record, start: int, weight: float, is_edit: bool
 ) -> None:
     end = start + group["length"]
     first, last = linked_span(sides, start, end)
@@ -152,7 +152,7 @@ def _extract(
 
 @step
 def _count_group(
-    sides: Sides, settings: Sampling, scratch: _Scratch, group: Array, shift: int
+    sides: Sides, settings: Sampling, scratch: _Scratch, group: Record, shift: int
 ) -> None:
     for tier in range(TIERS - 1, -1, -1):
         extra = settings.edit_weight - 1 if tier == EDIT_TIER else 0.0

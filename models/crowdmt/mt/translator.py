@@ -23,7 +23,7 @@ from crowdmt.text.sentences import MAX_TOKENS, Sentences, join_translations, spl
 from crowdmt.text.tokens import join, tokenise
 
 MAX_ALTERNATIVES = 100
-_CHARACTERS_PER_BATCH = 40_000
+_CHARACTERS_PER_BATCH = 80_000
 _LIST_FOR_CONFIDENCE = 30
 _LIST_FOR_COMPLETION = 30
 _MATCH_REACH = Reach(occurrences=100, compared=50)
@@ -112,9 +112,9 @@ class Translator(Knowledge):
 
     def matches(self, sentence: str, limit: int = 3, threshold: float = 0.5) -> list[Match]:
         """The linked pairs whose source is most like `sentence`: best, then newest, first."""
-        pairs, similarities = closest(self.store, Batch(self, [sentence]).ids, _MATCH_REACH)
+        (pairs,), (similarities,) = closest(self.store, Batch(self, [sentence]), _MATCH_REACH)
         close = list(zip(pairs.tolist(), similarities.tolist(), strict=True))[: max(limit, 0)]
-        return [Match(self.pair(pair), alike) for pair, alike in close if alike >= threshold]
+        return [Match(self.pair(pair), alike) for pair, alike in close if 0 < alike >= threshold]
 
     def tune(
         self,

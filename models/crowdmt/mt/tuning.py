@@ -17,8 +17,9 @@ ROUNDS = 6
 LIST_SIZE = 60
 MAX_WORDS = 60_000
 _LONGEST = 200
-_SHARPNESS = 4.0
-_STIFFNESS_PER_WORD = 5.0
+_SHARPNESS = 6.0
+_STEP = 0.6
+_STIFFNESS_PER_WORD = 20.0
 # The beam's threshold is in units of score, so these weights keep their total size.
 _SCALE_SETTERS = np.isin(
     list(DEFAULT_WEIGHTS),
@@ -105,19 +106,21 @@ def fit(
     rounds: int = ROUNDS,
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, float]:
-    """The weights that decoded best, `start` among them."""
+    """Fitted weights, or `start` if they decode no better."""
     weights, anchor = as_vector(start), as_vector(DEFAULT_WEIGHTS)
     # The less text there is, the closer the weights stay to the defaults.
     stiffness = _STIFFNESS_PER_WORD / sum(each.words for each in sets)
-    tried = []
-    for number in range(rounds + 1):
-        count = LIST_SIZE if number < rounds else 1
-        tried.append((sum(log_bleu(each.decode(weights, count))[0] for each in sets), weights))
-        if number < rounds:
-            lists = [each.lists() for each in sets]
-            weights = maximise(lists, _SHARPNESS * weights, _SHARPNESS * anchor, stiffness)
-            weights *= np.abs(anchor[_SCALE_SETTERS]).sum() / np.abs(weights[_SCALE_SETTERS]).sum()
+    gauge = _SCALE_SETTERS / _SCALE_SETTERS.sum()
+    before = sum(log_bleu(each.decode(weights, LIST_SIZE))[0] for each in sets)
+    after = before
+    weights = weights - (weights - anchor) @ gauge * _SCALE_SETTERS
+    for done in range(1, rounds + 1):
+        lists = [each.lists() for each in sets]
+        best = maximise(lists, _SHARPNESS * weights, _SHARPNESS * anchor, stiffness, _SCALE_SETTERS)
+        # The lists' optimum overshoots, since they lack what other weights would bring up.
+        weights += _STEP * (best / _SHARPNESS - weights)
+        count = LIST_SIZE if done < rounds else 1
+        after = sum(log_bleu(each.decode(weights, count))[0] for each in sets)
         if progress:
-            progress(number + 1, rounds + 1)
-    best = max(tried, key=lambda attempt: attempt[0])[1]
-    return dict(zip(DEFAULT_WEIGHTS, best.tolist(), strict=True))
+            progress(done, rounds)
+    return dict(zip(DEFAULT_WEIGHTS, weights.tolist(), strict=True)) if after > before else start

@@ -1,83 +1,87 @@
 """Guesses for words that were seen rarely or never: a copy, a cognate, or a relative's meaning."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+import numpy as np
 
 from crowdmt.arrays.columns import Array
 from crowdmt.mt.batch import Batch
 from crowdmt.mt.candidates import Proposal
 from crowdmt.mt.knowledge import Knowledge
-from crowdmt.mt.lexicon import link_total
 from crowdmt.mt.results import Basis
-from crowdmt.mt.word_list import WordList, plain
 
 RARE = 2
 """Words seen this often or less are guessed at as well."""
-_MIN_SHARED = 4
-_MAX_EXAMINED = 30
-_MAX_RELATIVES = 3
-_MAX_COGNATES = 2
-_MAX_DISTANCE = 0.5
+_EXAMINED = 16
 
 
-class Lookalike(NamedTuple):
-    distance: float
-    word: int
+class _Likeness(NamedTuple):
+    is_source: bool
+    shared: int  # the fewest first letters in common
+    distance: float  # the largest share of the two words' letters that come after those
+    kept: int
 
 
-class Guesser:
-    def __init__(self, knowledge: Knowledge, batch: Batch) -> None:
-        self._knowledge, self._batch = knowledge, batch
-        self._found: dict[tuple[str, bool], list[Lookalike]] = {}
+_RELATIVE = _Likeness(is_source=True, shared=4, distance=0.4, kept=3)
+_COGNATE = _Likeness(is_source=False, shared=5, distance=0.25, kept=2)
 
-    def relatives(self, position: int) -> list[Lookalike]:
-        """Linked source words that look like another form of this one."""
-        own = self._batch.ids[position]
-        found = self._lookalikes(position, self._knowledge.source_words, True)
-        return [relative for relative in found if relative.word != own][:_MAX_RELATIVES]
 
-    def proposals(self, positions: Array, seen: Array) -> Iterator[Proposal]:
-        """Copies and cognates of the words at `positions`, which have been `seen` so often."""
-        batch = self._batch
-        copies = batch.target_ids([batch.words[position] for position in positions.tolist()])
-        for position, count, copy in zip(positions.tolist(), seen.tolist(), copies, strict=True):
-            written = batch.written[position]
-            is_name = not written.islower() and not self._opens_sentence(position)
-            features = {"copy": 1, "copied_name": is_name, "copied_known": count > 0}
-            yield Proposal(position, position + 1, [copy], Basis.COPIED, features)
-            cognates = self._lookalikes(position, self._knowledge.target_words, False)
-            for distance, word in [c for c in cognates if c.word != copy][:_MAX_COGNATES]:
-                guess = {"cognate": 1, "cognate_distance": distance, "copied_known": count > 0}
-                yield Proposal(position, position + 1, [word], Basis.COGNATE, guess)
+class Lookalikes(NamedTuple):
+    positions: Array
+    words: Array
+    distances: Array
 
-    def _opens_sentence(self, position: int) -> bool:
-        return not any(
-            word.isalnum() for word in self._batch.words[max(position - 2, 0) : position]
-        )
 
-    def _lookalikes(self, position: int, words: WordList, is_source: bool) -> list[Lookalike]:
-        word = self._batch.words[position]
-        if (word, is_source) not in self._found:
-            self._found[word, is_source] = sorted(self._search(word, words, is_source))
-        return self._found[word, is_source]
+def _is_name(batch: Batch, position: int) -> bool:
+    """Whether a word has a capital that the start of its sentence does not explain."""
+    written, before = batch.written[position], batch.words[max(position - 2, 0) : position]
+    follows_a_word = any(word[:1].isalnum() for word in before) and "" not in before[-1:]
+    telling = written if follows_a_word else written[1:]
+    return telling != telling.lower()
 
-    def _search(self, word: str, words: WordList, is_source: bool) -> Iterator[Lookalike]:
-        if (
-            len(word) < _MIN_SHARED
-            or not word[0].isalpha()
-            or (not word[-1].isalpha() and word.isascii())
-        ):
-            return
-        lexicon, bare = self._knowledge.store.lexicon.slots, plain(word)
-        linked = (
-            other
-            for other, _ in words.relatives(word, _MIN_SHARED)
-            if link_total(lexicon, other, is_source) > 0
-        )
-        for other in islice(linked, _MAX_EXAMINED):
-            distance = Levenshtein.normalized_distance(bare, plain(words.vocabulary.word(other)))
-            if distance <= _MAX_DISTANCE and not words.guards[other]:
-                yield Lookalike(distance, other)
+
+def _lookalikes(
+    knowledge: Knowledge, batch: Batch, positions: Array, likeness: _Likeness
+) -> Lookalikes:
+    positions = np.array([p for p in positions.tolist() if batch.is_prose(p)], np.int64)
+    words = knowledge.source_words if likeness.is_source else knowledge.target_words
+    spelled = [batch.words[position] for position in positions.tolist()]
+    kin = words.kin(spelled, knowledge.store.lexicon, likeness.is_source, _EXAMINED)
+    kin = np.take_along_axis(kin, np.lexsort((-kin["links"], kin["distance"])), axis=1)
+    # A name is not inflected, though it may lose or gain an accent.
+    limits = [0 if _is_name(batch, p) else likeness.distance for p in positions.tolist()]
+    own = batch.ids[positions] if likeness.is_source else np.array(batch.target_ids(spelled))
+    fits = (kin["shared"] >= likeness.shared) & (kin["distance"] <= np.array(limits)[:, None])
+    fits &= kin["word"] != own[:, None]
+    rows, ranks = np.nonzero(fits & (np.cumsum(fits, axis=1) <= likeness.kept))
+    return Lookalikes(positions[rows], kin["word"][rows, ranks], kin["distance"][rows, ranks])
+
+
+def relatives(knowledge: Knowledge, batch: Batch, positions: Array) -> Lookalikes:
+    """Known source words that look like other forms of the words at `positions`."""
+    return _lookalikes(knowledge, batch, positions, _RELATIVE)
+
+
+def guesses(
+    knowledge: Knowledge, batch: Batch, positions: Array, seen: Array
+) -> Iterator[Proposal]:
+    """Copies and cognates of the words at `positions`; `seen` has every position's count."""
+    copies = batch.target_ids([batch.words[position] for position in positions.tolist()])
+    for position, copy in zip(positions.tolist(), copies, strict=True):
+        features = {
+            "copy": 1,
+            "copied_name": _is_name(batch, position) or not batch.is_prose(position),
+            "copied_capital": batch.written[position][0].isupper(),
+            "guess_at_known": seen[position] > 0,
+        }
+        yield Proposal(position, position + 1, [copy], Basis.COPIED, features)
+    for position, word, distance in zip(
+        *_lookalikes(knowledge, batch, positions, _COGNATE), strict=True
+    ):
+        features = {
+            "cognate": 1,
+            "cognate_distance": distance,
+            "guess_at_known": seen[position] > 0,
+        }
+        yield Proposal(position, position + 1, [word], Basis.COGNATE, features)

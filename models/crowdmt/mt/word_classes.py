@@ -12,7 +12,7 @@ from crowdmt.arrays.columns import Array, Ragged
 from crowdmt.arrays.kernel import lean_kernel, step
 
 UNCLASSED = 0
-CLASSES = 100
+CLASSES = 160
 ROUNDS = 4
 MIN_COUNT = 2
 _BOUNDARY_CLASS = 1

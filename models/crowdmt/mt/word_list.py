@@ -2,20 +2,24 @@
 
 import unicodedata
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column, Ragged, Rows
-from crowdmt.arrays.kernel import lean_kernel
-from crowdmt.arrays.table import ABSENT, HashTable, row_keys
+from crowdmt.arrays.kernel import inlined_step, lean_kernel
+from crowdmt.arrays.table import HashTable, combine, count_of, insert, seed
+from crowdmt.mt.lexicon import link_total
 from crowdmt.state import State
 from crowdmt.text.tokens import is_number, is_placeholder
 from crowdmt.text.vocabulary import Vocabulary
 
-SHORTEST_PREFIX, LONGEST_PREFIX = 1, 10
-_LEVELS = LONGEST_PREFIX - SHORTEST_PREFIX + 1
+LONGEST_PREFIX = 12
+KIN = np.dtype(
+    [("word", np.int32), ("links", np.int32), ("shared", np.int32), ("distance", np.float32)]
+)
+_LETTERS = 0
 _LARGEST_SPELLED_NUMBER = 100
 
 
@@ -41,31 +45,61 @@ def plain(word: str) -> str:
     return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
 
 
-def _prefix_keys(words: Sequence[str]) -> tuple[Array, Array, Array]:
-    """For every prefix of every word: the word's index, the prefix's level and its key."""
-    heads = [plain(word)[:LONGEST_PREFIX] for word in words]
-    letters = np.frombuffer(bytearray("".join(heads), "utf-32-le", "surrogatepass"), np.int32)
-    lengths = np.array([len(head) for head in heads], np.int64)
-    owners, levels = np.nonzero(np.arange(_LEVELS) + SHORTEST_PREFIX <= lengths[:, None])
-    starts = (np.cumsum(lengths) - lengths)[owners]
-    return owners, levels, row_keys(Ragged.gather(letters, starts, levels + SHORTEST_PREFIX))
+def _spell_out(words: Sequence[str]) -> Ragged:
+    bare = [plain(word) for word in words]
+    letters = np.frombuffer(bytearray("".join(bare), "utf-32-le", "surrogatepass"), np.int32)
+    return Ragged.from_lengths(letters, [len(word) for word in bare])
+
+
+@inlined_step
+def _prefix_key(words: Ragged, row: int, length: int) -> int:
+    key = seed(length)
+    for position in range(words.offsets[row], words.offsets[row] + length):
+        key = combine(key, words.values[position])
+    return key
 
 
 @lean_kernel
-def _chain(slots: Array, rows: Array, words: Array, levels: Array, older: Array) -> None:
-    for index, row in enumerate(rows):
-        older[words[index], levels[index]] = slots[row, 1]
-        slots[row, 1] = words[index] + 1
+def _chain(newest: Array, entries: Array, words: Ragged, first: int) -> None:
+    for row in range(len(words.offsets) - 1):
+        letters = entries[first + row, _LETTERS] = words.offsets[row + 1] - words.offsets[row]
+        for length in range(1, min(letters, LONGEST_PREFIX) + 1):
+            slot = insert(newest, _prefix_key(words, row, length))
+            entries[first + row, length] = newest[slot, 1]
+            newest[slot, 1] = first + row + 1
+
+
+@lean_kernel
+def _find_kin(
+    newest: Array, entries: Array, lexicon: Array, is_source: bool, words: Ragged, kin: Array
+) -> None:
+    for row in range(len(kin)):
+        letters, size = words.offsets[row + 1] - words.offsets[row], 0
+        for length in range(min(letters, LONGEST_PREFIX), 0, -1):
+            link = count_of(newest, _prefix_key(words, row, length))
+            while link and size < kin.shape[1]:
+                links = link_total(lexicon, link - 1, is_source)
+                for index in range(size):
+                    links *= kin[row, index]["word"] != link - 1
+                if links:
+                    found = kin[row, size]
+                    found["word"], found["links"], found["shared"] = link - 1, links, length
+                    found["distance"] = 1 - 2 * length / (letters + entries[link - 1, _LETTERS])
+                    size += 1
+                link = entries[link - 1, length]
 
 
 class WordList:
-    """Words that share a prefix are chained, newest first; a link is a word id plus one."""
+    """Words that share a prefix are chained, newest first; a link is a word id plus one.
+
+    Layout: a word's entry holds its number of letters, and then its link for each prefix length.
+    """
 
     def __init__(self) -> None:
         self.vocabulary = Vocabulary()
         self._guards = Column(np.int64)
         self._newest = HashTable()
-        self._older = Rows(_LEVELS)
+        self._entries = Rows(1 + LONGEST_PREFIX)
 
     @property
     def guards(self) -> Array:
@@ -78,33 +112,28 @@ class WordList:
         if len(self.vocabulary) > known:
             words = self.vocabulary.decode(range(known, len(self.vocabulary)))
             self._guards.extend([guard(word) for word in words])
-            self._older.append(len(words))
-            owners, levels, keys = _prefix_keys(words)
-            slots = self._newest.locate(keys, add=True)
-            _chain(self._newest.slots, slots, owners + known, levels.copy(), self._older.view)
+            self._entries.append(len(words))
+            letters = _spell_out(words)
+            self._newest.reserve(len(letters.values))
+            _chain(self._newest.slots, self._entries.view, letters, known)
         return rows
 
-    def relatives(self, word: str, shortest: int) -> Iterator[tuple[int, int]]:
-        """Words that begin as this one does, accents apart, with how many letters they share.
+    def kin(self, words: Sequence[str], lexicon: HashTable, is_source: bool, limit: int) -> Array:
+        """For each word, a row of `KIN`: those in the lexicon that begin most like it.
 
-        Those that share most come first. Sharing is counted up to `LONGEST_PREFIX`.
+        Accents are ignored, and a row that is not full ends in records with nothing shared.
         """
-        _, levels, keys = _prefix_keys([word])
-        older, seen = self._older.view, set()
-        for level, slot in zip(levels[::-1].tolist(), self._newest.locate(keys)[::-1], strict=True):
-            link = 0 if slot == ABSENT else int(self._newest.slots[slot, 1])
-            while link and level + SHORTEST_PREFIX >= shortest:
-                if link not in seen:
-                    seen.add(link)
-                    yield link - 1, level + SHORTEST_PREFIX
-                link = int(older[link - 1, level])
+        kin = np.zeros((len(words), limit), KIN)
+        newest, entries = self._newest.slots, self._entries.view
+        _find_kin(newest, entries, lexicon.slots, is_source, _spell_out(words), kin)
+        return kin
 
     def state(self) -> State:
         return {
             "vocabulary": self.vocabulary.state(),
             "guards": self._guards.state(),
             "newest": self._newest.state(),
-            "older": self._older.state(),
+            "entries": self._entries.state(),
         }
 
     @classmethod
@@ -113,5 +142,5 @@ class WordList:
         words.vocabulary = Vocabulary.from_state(state["vocabulary"])
         words._guards = Column.from_state(state["guards"])
         words._newest = HashTable.from_state(state["newest"])
-        words._older = Rows.from_state(state["older"])
+        words._entries = Rows.from_state(state["entries"])
         return words
