@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from crowdmt.errors import CrowdmtError
@@ -11,6 +11,7 @@ from crowdmt_streams.runtime import metrics
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.embedded import EmbeddedRuntime
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.runtime.replica import implementation
 from crowdmt_streams.topology import Role
 
 IDLE_SECONDS = 0.05
@@ -24,8 +25,11 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def working_in_background(runtime: Runtime, roles: Iterable[Role]) -> Iterator[None]:
+def working_in_background(runtime: Runtime, roles: Collection[Role]) -> Iterator[None]:
     """A thread for each agent, so that a long alignment never holds up a worker's claim."""
+    # Before any thread starts, since requests import the models too.
+    for role in roles:
+        implementation(role)
     stopping = threading.Event()
     threads = [
         threading.Thread(target=_work, args=(runtime, role, stopping), name=role.name, daemon=True)

@@ -27,12 +27,15 @@ ENTRY_OVERHEAD_BYTES = 1024
 SNAPSHOT_REST_FACTOR = 20
 
 log = logging.getLogger(__name__)
+_importing = threading.Lock()
 
 
-def new_agent(role: Role, created: ProjectCreated) -> Agent:
-    announce_compiling()
-    agent: Agent = pkgutil.resolve_name(role.implementation)(created)
-    return agent
+def implementation(role: Role) -> Callable[[ProjectCreated], Agent]:
+    """Imports the agent's class. numba breaks if two threads import it at once."""
+    with _importing:
+        announce_compiling()
+        agent_class: Callable[[ProjectCreated], Agent] = pkgutil.resolve_name(role.implementation)
+    return agent_class
 
 
 class Replica:
@@ -94,7 +97,7 @@ class Replica:
         return agent
 
     def _load(self, until: int) -> tuple[int, Agent]:
-        agent = new_agent(self.role, self._created)
+        agent = implementation(self.role)(self._created)
         snapshot = snapshots.load(self._path)
         if not snapshot or snapshot.position > until:
             return 0, agent

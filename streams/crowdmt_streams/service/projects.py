@@ -86,14 +86,14 @@ def status(project: Project) -> dict[str, Any]:
 
 def verify(project: Project) -> dict[str, list[str]]:
     """For each agent, where its live state differs from a replay of the whole journal."""
-    from crowdmt_streams.runtime.replica import new_agent
+    from crowdmt_streams.runtime.replica import implementation
     from crowdmt_streams.runtime.snapshots import differences
 
     found = {"journal": project.journal.faults()}
     for role in ROLES.values():
         with project.reading(role) as live:
             end = project.replica(role).position
-            replayed = new_agent(role, project.created)
+            replayed = implementation(role)(project.created)
             for entry in project.journal.read(role.reads, until=end):
                 replayed.apply(entry)
                 project.progress(f"Replaying the {role.name}", entry.position, end)

@@ -10,7 +10,7 @@ from crowdmt.mt.glossary import Term
 from crowdmt_streams.agents.corrections import Spans, as_links, as_spans
 from crowdmt_streams.events.translation import AlignmentCorrected, PairRow, PostEdit
 from crowdmt_streams.runtime import snapshots
-from crowdmt_streams.runtime.replica import new_agent
+from crowdmt_streams.runtime.replica import implementation
 from crowdmt_streams.runtime.sequencer import chain, head_of
 from crowdmt_streams.service import audit, glossary, history, projects, translation
 from crowdmt_streams.topology import LEARNER, TRANSLATOR
@@ -113,7 +113,7 @@ def test_undoing_works_from_a_snapshot(project, tmp_path, role):
     end = project.journal.end()
     state = project.private_copy(role).state()
     snapshots.save(tmp_path / "saved", snapshots.Snapshot(end, None, state))
-    restored = new_agent(role, project.created)
+    restored = implementation(role)(project.created)
     restored.restore(snapshots.load(tmp_path / "saved").state)
     for change in changes:
         history.undo(project, change)
