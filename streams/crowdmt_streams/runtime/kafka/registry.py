@@ -86,11 +86,8 @@ class TopicRegistry(Follower):
 
     def items(self, prefix: str = "") -> dict[str, bytes]:
         values = dict(self._stand_in or self._values)
-        return {
-            key: values[key]
-            for key in sorted(values)
-            if key.startswith(prefix) and not key.startswith(HOMES)
-        }
+        keys = (key for key in values if key.startswith(prefix) and not key.startswith(HOMES))
+        return {key: values[key] for key in sorted(keys)}
 
     def put(self, key: str, value: bytes | None) -> None:
         async def store() -> None:
