@@ -4,6 +4,7 @@ import csv
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -163,7 +164,10 @@ def test_an_input_is_never_overwritten_by_the_output(crowdmt, project, tmp_path)
 
 def test_an_interrupted_import_says_if_it_was_saved(crowdmt, project, tmp_path):
     files = write_pairs(tmp_path, "pairs", [("hola", "hello")])
-    with project.owning(LEARNER), crowdmt.start("learn", *files, stderr=subprocess.PIPE) as process:
+    # A test run in the background ignores Ctrl-C, and its commands would inherit that.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    options = {"stderr": subprocess.PIPE, "preexec_fn": heeding}
+    with project.owning(LEARNER), crowdmt.start("learn", *files, **options) as process:
         [commit] = eventually(project.journal.commits)
         process.send_signal(signal.SIGINT)
         assert f"crowdmt undo {commit}" in process.stderr.read()

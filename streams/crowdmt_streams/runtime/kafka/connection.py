@@ -9,7 +9,12 @@ from typing import Any, TypeVar
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import GroupCoordinatorNotAvailableError, KafkaConnectionError, KafkaError
+from aiokafka.errors import (
+    GroupCoordinatorNotAvailableError,
+    KafkaConnectionError,
+    KafkaError,
+    ProducerFenced,
+)
 
 from crowdmt_streams.runtime.kafka.cluster import JOURNAL, TOPICS, Cluster, create_topics
 from crowdmt_streams.runtime.project import UnreachableError
@@ -60,6 +65,8 @@ class Connection:
         try:
             async with asyncio.timeout(seconds):
                 yield
+        except ProducerFenced as error:
+            raise UnreachableError("another process has taken over, or this one stalled") from error
         except KafkaConnectionError as error:
             raise self.unreachable(_last_error.cause or str(error)) from error
         except (KafkaError, OSError) as error:
