@@ -70,8 +70,8 @@ GROUP = np.dtype(
 class Sampling(NamedTuple):
     """How much is read and kept, and how much more an edit counts."""
 
-    occurrences: int = 200
-    translations: int = 20
+    occurrences: int = 150
+    translations: int = 15
     edit_weight: float = 8.0
     edit_decay: float = 0.8
     """Each older edit of a phrase keeps this share of the next one's extra weight."""

@@ -41,8 +41,8 @@ class Sentence(NamedTuple):
 
 
 class Beam(NamedTuple):
-    pops: int = 90
-    pops_at_least: int = 36
+    pops: int = 80
+    pops_at_least: int = 20
     pops_per_word: int = 2
     """A longer sentence has more to get wrong, so it gets more pops, up to `pops`."""
     threshold: float = 6.0

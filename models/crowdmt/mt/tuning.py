@@ -19,7 +19,7 @@ MAX_WORDS = 60_000
 _LONGEST = 200
 _SHARPNESS = 6.0
 _STEP = 0.6
-_STIFFNESS_PER_WORD = 20.0
+_STIFFNESS_PER_WORD = 60.0
 # The beam's threshold is in units of score, so these weights keep their total size.
 _SCALE_SETTERS = np.isin(
     list(DEFAULT_WEIGHTS),
