@@ -86,3 +86,12 @@ def test_forgetting_older_text_equals_never_learning_it(gone, kept, context):
 
 def test_an_empty_model_has_no_preference():
     assert KneserNey(3).probability([START, 1], 2) == 1
+
+
+def test_a_context_with_many_followers_is_exact_on_the_way_up_and_down():
+    few = [[0, word % 200] for word in range(300)]
+    many = [[0, word % 700] for word in range(1000)]
+    model = trained(few + many)
+    assert model.probability([START, 0], 5) == pytest.approx(textbook(few + many, 3)([START, 0], 5))
+    model.forget(Ragged.from_rows(many))
+    assert np.array_equal(model.table.counts(), trained(few).table.counts())

@@ -40,3 +40,14 @@ def test_taking_back_a_large_import_brings_back_the_classes():
     model.count(second, 1)
     model.count(second, -1)
     assert np.array_equal(model.classes.table.counts(), before)
+
+
+def test_a_class_model_that_holds_only_a_sample_still_forgets_exactly(monkeypatch):
+    monkeypatch.setattr("crowdmt.mt.language_model.MAX_TOKENS_CLASSED", 5000)
+    model, text = LanguageModel(), grammatical(4000, 0)
+    model.count(text, 1)
+    before = model.classes.table.counts()
+    for sign in (-1, 1):
+        assert np.array_equal(model.classes.table.counts(), before) == (sign < 0)
+        model.count(text.take(range(500)), sign)
+    assert np.array_equal(model.classes.table.counts(), before)

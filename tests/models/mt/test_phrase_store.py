@@ -135,3 +135,16 @@ def test_links_for_a_removed_pair_are_ignored():
     translator.set_links([0], Ragged.from_rows([[0, 0]]))
     assert translator.phrase_pairs("a b") == []
     assert not translator.pair(0).live
+
+
+def test_past_its_bound_the_operation_model_takes_only_edits_and_stays_exact(monkeypatch):
+    monkeypatch.setattr("crowdmt.mt.phrase_store.MAX_MODELLED_WORDS", 3)
+    translator = taught([("a b", "w x", None)])
+    operations = translator.store.operations.table
+    before = operations.counts().tolist()
+    teach(translator, "c d", "y z")
+    assert operations.counts().tolist() == before
+    teach(translator, "d c", "z y", origin=Origin.EDIT)
+    assert operations.counts().tolist() != before
+    translator.remove([0, 1, 2])
+    assert operations.counts().tolist() == []

@@ -162,3 +162,12 @@ def test_weights_tolerate_other_releases_but_not_nonsense(translator):
     assert translator.weights == defaults | {"words": 2.0}
     with pytest.raises(InputError, match="words"):
         translator.weights = {"words": float("nan")}
+
+
+def test_a_close_match_lends_its_wording():
+    translator = Translator("es", "en")
+    teach(translator, "ayer ana vio aquel banco verde", "yesterday ana saw that bench green")
+    teach(translator, "cada día abre un banco nuevo", "each day opens a bank new")
+    teach(translator, "este muy", "this very")
+    assert "bench" in one(translator, "ayer ana vio este banco muy verde")
+    assert "bank" in one(translator, "cada día abre este banco muy nuevo")
