@@ -1,5 +1,6 @@
 """The `crowdmt` command, and the options that say where its data is."""
 
+from collections.abc import Collection
 from itertools import permutations
 from pathlib import Path
 from typing import Any
@@ -55,8 +56,12 @@ def _place_options() -> list[click.Parameter]:
 
 
 class Command(click.Command):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
+    def __init__(
+        self, *arguments: Any, fills_in_place: Collection[str] = (), **options: Any
+    ) -> None:
+        """`fills_in_place` has the endings of files that it can write over without loss."""
         super().__init__(*arguments, **options)
+        self._fills_in_place = fills_in_place
         self.params += _place_options()
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -76,6 +81,7 @@ class Command(click.Command):
             for value in [context.params.get(str(option.name))]
             for path in (value if isinstance(value, tuple) else [value])
             if isinstance(path, Path) and not path.is_char_device()
+            if path.suffix.lower() not in self._fills_in_place
         ]
         for (first, is_written), (second, _) in permutations(files, 2):
             if is_written and first.resolve() == second.resolve():

@@ -50,7 +50,7 @@ def learn(
         report_import(target_text.name, imported, "lines", reading(project), as_json)
 
 
-@cli.command()
+@cli.command(fills_in_place=(".po", ".xlf", ".xliff", ".sdlxliff"))
 @click.argument("file", type=INPUT_FILE, required=False)
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Write to this file.")
 @encoding_option
