@@ -191,8 +191,9 @@ class Connection:
 
 
 def _unless_from_kafka(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """One failure fails every record in flight, and only the first of them is ever awaited."""
-    if not isinstance(context.get("exception"), KafkaError):
+    """A client that is given up on leaves failed records and tasks that nobody awaits."""
+    leftover = [context.get(name) for name in ("exception", "task", "conn")]
+    if not isinstance(leftover[0], KafkaError) and "aiokafka" not in repr(leftover[1:]).lower():
         loop.default_exception_handler(context)
 
 
