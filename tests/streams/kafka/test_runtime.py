@@ -142,7 +142,7 @@ def test_a_writer_fetches_what_it_was_not_given_and_fences_the_one_before(deploy
     def give(runtime, writer, offset):
         value = json.dumps(edit_event(str(offset), id=str(offset))).encode()
         record = Input(Origin("post-edits", 0, offset), 0.0, value)
-        runtime.connection.run(writer.queue.put(record))
+        runtime.connection.run(writer.queue.put([record]))
 
     with deployment.client("one") as one, deployment.client("two") as two:
         project = projects.create(one, "es", "en")

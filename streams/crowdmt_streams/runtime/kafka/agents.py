@@ -12,7 +12,6 @@ from crowdmt.errors import CrowdmtError
 from crowdmt_streams.runtime.kafka.cluster import INPUTS, JOURNAL, create_topics
 from crowdmt_streams.runtime.kafka.faust_apps import AgentApp
 from crowdmt_streams.runtime.kafka.intake import Input
-from crowdmt_streams.runtime.kafka.records import Origin
 from crowdmt_streams.runtime.kafka.runtime import KafkaRuntime
 from crowdmt_streams.runtime.kafka.writer import PartitionWriter
 from crowdmt_streams.runtime.project import UnreachableError
@@ -39,15 +38,14 @@ class SequencerAgent:
         topics = {self._cluster.topic(name): str(name) for name in INPUTS}
 
         async def sequence(stream: Any) -> None:
-            async for _ in stream:
-                message = stream.current_event.message
-                origin = Origin(topics[message.topic], message.partition, message.offset)
-                record = Input(origin, message.timestamp, message.value or b"")
+            async for records in stream:
+                topic, number = topics[records[0].topic], records[0].partition
+                inputs = [Input.of(topic, record) for record in records]
                 # A writer may be dismissed while its queue is full, so this never waits on one.
-                while (writer := self.writers.get(message.partition)) and writer.queue.full():
+                while (writer := self.writers.get(number)) and writer.queue.full():
                     await asyncio.sleep(0.005)
                 if writer:
-                    writer.queue.put_nowait(record)
+                    writer.queue.put_nowait(inputs)
 
         return sequence
 

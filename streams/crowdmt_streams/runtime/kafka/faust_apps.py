@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import faust
@@ -10,6 +11,8 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from crowdmt_streams.runtime.kafka.cluster import Cluster
+
+BUFFERED_FETCHES = 64
 
 Resume = Callable[[set[TP]], Awaitable[Mapping[TP, int]]]
 """Told of a new assignment; gives the offset from which to read each partition."""
@@ -31,6 +34,11 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
 class _Consumer(driver.Consumer):  # type: ignore[misc]
     def _new_consumer_thread(self) -> _ConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    async def _getmany(self, active_partitions: Any, timeout: float) -> Any:
+        """A fetch's records travel as one message, since Faust's cost is per message."""
+        fetched = await super()._getmany(active_partitions, timeout)
+        return {tp: [replace(found[-1], value=found)] for tp, found in fetched.items() if found}
 
     async def seek_to_committed(self) -> Mapping[TP, int]:
         """Resume from the journal, not from the group's offsets; Faust has no hook for this."""
@@ -68,6 +76,7 @@ class AgentApp(faust.App):  # type: ignore[misc]
             broker_request_timeout=4 * session,
             broker_check_crcs=False,
             consumer_auto_offset_reset="earliest",
+            stream_buffer_maxsize=BUFFERED_FETCHES,
             stream_wait_empty=False,
             stream_recovery_delay=0.0,
             table_standby_replicas=0,
@@ -80,7 +89,7 @@ class AgentApp(faust.App):  # type: ignore[misc]
         self._cluster = cluster
 
     def raw_topics(self, *names: str) -> Any:
-        """Bytes, since an error while Faust decodes would drop the record."""
+        """Lists of undecoded records, since an error while Faust decodes would drop one."""
         topics = map(self._cluster.topic, names)
         return self.topic(*topics, key_serializer="raw", value_serializer="raw", acks=False)
 

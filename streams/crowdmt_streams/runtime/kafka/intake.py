@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 import orjson
+from aiokafka import ConsumerRecord
 
 from crowdmt.errors import InputError
 from crowdmt.limits import MAX_ID_CHARACTERS
@@ -23,6 +24,11 @@ class Input(NamedTuple):
     origin: Origin
     timestamp: float
     value: bytes
+
+    @staticmethod
+    def of(topic: str, record: ConsumerRecord) -> "Input":
+        origin = Origin(topic, record.partition, record.offset)
+        return Input(origin, record.timestamp / 1000, record.value or b"")
 
 
 class Request(NamedTuple):

@@ -21,14 +21,14 @@ from crowdmt_streams.runtime.kafka import intake
 from crowdmt_streams.runtime.kafka.cluster import COMMANDS, JOURNAL, REJECTED
 from crowdmt_streams.runtime.kafka.connection import FETCH_WAIT_MS
 from crowdmt_streams.runtime.kafka.intake import Input, Request
-from crowdmt_streams.runtime.kafka.records import Frame, Origin, record_size
+from crowdmt_streams.runtime.kafka.records import Frame, record_size
 from crowdmt_streams.runtime.kafka.runtime import KafkaRuntime
 from crowdmt_streams.runtime.project import UnreachableError
 from crowdmt_streams.runtime.sequencer import Receipt, sequence
 from crowdmt_streams.topology import PUBLIC_OUTPUTS, SEQUENCER
 
-QUEUE_RECORDS = 10_000
-BATCH_BYTES = 8 * 1024 * 1024
+QUEUED_FETCHES = 32
+BATCH_BYTES = 2 * 1024 * 1024
 TRANSACTION_SECONDS = 15
 # Long enough for a process that lost the partition to hear of it before it tries again.
 RETRY_SECONDS = 2.0
@@ -51,7 +51,7 @@ class PartitionWriter:
 
     def __init__(self, runtime: KafkaRuntime, number: int) -> None:
         self.number = number
-        self.queue: asyncio.Queue[Input] = asyncio.Queue(QUEUE_RECORDS)
+        self.queue: asyncio.Queue[list[Input]] = asyncio.Queue(QUEUED_FETCHES)
         self.copy = runtime.partition(number)
         self.ready = False
         self._runtime = runtime
@@ -96,11 +96,12 @@ class PartitionWriter:
         return producer
 
     async def _next_batch(self) -> list[Input]:
-        batch = [await self.queue.get()]
-        size = len(batch[0].value)
-        while size < BATCH_BYTES and not self.queue.empty():
-            batch.append(self.queue.get_nowait())
-            size += len(batch[-1].value)
+        batch: list[Input] = []
+        size = 0
+        while not batch or (size < BATCH_BYTES and not self.queue.empty()):
+            fetched = await self.queue.get()
+            batch += fetched
+            size += sum(len(record.value) for record in fetched)
         return batch
 
     async def _unsequenced(self, batch: list[Input]) -> list[Input]:
@@ -128,10 +129,7 @@ class PartitionWriter:
                 found += [record for record in fetched.get(partition, ()) if record.offset < stop]
         finally:
             await self._connection.release(consumer)
-        return [
-            Input(Origin(topic, self.number, each.offset), each.timestamp / 1000, each.value or b"")
-            for each in found
-        ]
+        return [Input.of(topic, record) for record in found]
 
     def _write(self, producer: AIOKafkaProducer, inputs: list[Input]) -> None:
         requests, outgoing = self._route(inputs)
