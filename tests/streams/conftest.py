@@ -1,10 +1,21 @@
+import random
 import shutil
+import uuid
+from types import SimpleNamespace
 
 import pytest
 
 from crowdmt import sample
-from crowdmt_streams.service import projects
+from crowdmt_streams.service import imports, projects
 from harness import Commands
+
+
+@pytest.fixture(autouse=True)
+def seeded_import_ids(monkeypatch):
+    """An import's id seeds a campaign's pages and control items."""
+    draw = random.Random(0)
+    seeded = SimpleNamespace(uuid4=lambda: uuid.UUID(int=draw.getrandbits(128)))
+    monkeypatch.setattr(imports, "uuid", seeded)
 
 
 @pytest.fixture

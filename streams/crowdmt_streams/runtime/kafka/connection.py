@@ -50,7 +50,8 @@ class Connection:
         self._clients: list[Any] = []
         self._connecting = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
-        threading.Thread(target=self.loop.run_forever, name="kafka", daemon=True).start()
+        self._thread = threading.Thread(target=self.loop.run_forever, name="kafka", daemon=True)
+        self._thread.start()
 
     def run(self, work: Coroutine[Any, Any, Result]) -> Result:
         return asyncio.run_coroutine_threadsafe(work, self.loop).result()
@@ -188,6 +189,8 @@ class Connection:
 
         self.run(finish())
         self.loop.call_soon_threadsafe(self.loop.stop)
+        self._thread.join()
+        self.loop.close()
 
 
 def _unless_from_kafka(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
