@@ -21,6 +21,11 @@ class Receipt(NamedTuple):
     reason: str = ""
 
 
+def clock_time() -> int:
+    """The wall clock, in the journal's unit: milliseconds since 1970."""
+    return time.time_ns() // 1_000_000
+
+
 def decisions_of(agent: str) -> str:
     return f"decided:{agent}"
 
@@ -56,7 +61,7 @@ def sequence(journal: Journal, envelopes: Sequence[Envelope]) -> list[Receipt]:
     """Check, stamp and insert each event, inside the caller's transaction."""
     last = journal.at(journal.end())
     position = last.position if last else 0
-    now = max(time.time_ns() // 1_000_000, last.time if last else 0)
+    now = max(clock_time(), last.time if last else 0)
     receipts = []
     for envelope in envelopes:
         receipt = _repeat(journal, envelope)

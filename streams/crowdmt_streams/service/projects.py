@@ -1,7 +1,6 @@
 """Starting, finding and checking projects."""
 
 import re
-import time
 import uuid
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from crowdmt_streams.runtime.base import Runtime, UnknownProjectError
 from crowdmt_streams.runtime.embedded import EmbeddedRuntime
 from crowdmt_streams.runtime.journal import Record
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.runtime.sequencer import clock_time
 from crowdmt_streams.service.keys import Key
 from crowdmt_streams.service.languages import base_of
 from crowdmt_streams.topology import DECIDERS, ROLES, Topic
@@ -48,7 +48,7 @@ def create(runtime: Runtime, source: str, target: str, name: str | None = None) 
             f"give language codes such as es, ur or pt-BR, not {source!r} and {target!r}"
         ) from None
     name = check_name(name or f"{created.source_language}-{created.target_language}".lower())
-    now = time.time_ns() // 1_000_000
+    now = clock_time()
     runtime.create(name, [Record(1, now, uuid.uuid4().hex, Topic.PROJECT, None, body)])
     return runtime.project(name)
 

@@ -11,7 +11,7 @@ from crowdmt.limits import MAX_ID_CHARACTERS
 from crowdmt_streams.events import wire
 from crowdmt_streams.events.wire import Envelope
 from crowdmt_streams.runtime.kafka.cluster import COMMANDS
-from crowdmt_streams.runtime.kafka.records import Command, Origin
+from crowdmt_streams.runtime.kafka.records import Command, Origin, encode_command
 
 QUOTED_BYTES = 16 * 1024
 
@@ -40,8 +40,7 @@ class Request(NamedTuple):
     name: str | None = None
 
     def forwarded(self) -> bytes:
-        events = [(envelope.id, msgspec.Raw(envelope.body)) for envelope in self.envelopes]
-        return msgspec.json.encode(Command(self.project, events, self.name, self.origin))
+        return encode_command(self.project, self.envelopes, self.name, self.origin)
 
 
 def read(record: Input) -> Request:

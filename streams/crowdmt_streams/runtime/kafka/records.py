@@ -2,6 +2,7 @@
 
 import msgspec
 
+from crowdmt_streams.events.wire import Envelope
 from crowdmt_streams.runtime.journal import Record
 from crowdmt_streams.runtime.sequencer import Receipt
 
@@ -29,6 +30,13 @@ class Command(msgspec.Struct, omit_defaults=True):
     request: str | None = None
     """Asks for receipts under this name."""
     origin: Origin | None = None
+
+
+def encode_command(
+    project: str, envelopes: list[Envelope], request: str | None, origin: Origin | None = None
+) -> bytes:
+    events = [(envelope.id, msgspec.Raw(envelope.body)) for envelope in envelopes]
+    return msgspec.json.encode(Command(project, events, request, origin))
 
 
 class Frame(msgspec.Struct, omit_defaults=True):

@@ -24,7 +24,7 @@ from crowdmt_streams.runtime.journal import Record
 from crowdmt_streams.runtime.kafka.cluster import COMMANDS, JOURNAL, MARKS, Cluster
 from crowdmt_streams.runtime.kafka.connection import Connection
 from crowdmt_streams.runtime.kafka.partition import PartitionCopy
-from crowdmt_streams.runtime.kafka.records import Command, Frame, Home, record_size
+from crowdmt_streams.runtime.kafka.records import Frame, Home, encode_command, record_size
 from crowdmt_streams.runtime.kafka.registry import TopicRegistry
 from crowdmt_streams.runtime.project import Mark, Project, UnreachableError
 from crowdmt_streams.runtime.sequencer import Receipt
@@ -63,8 +63,7 @@ class KafkaProject(Project):
         awaited |= dict.fromkeys(commands)
         try:
             for request, batch in commands.items():
-                events = [(envelope.id, msgspec.Raw(envelope.body)) for envelope in batch]
-                command = msgspec.json.encode(Command(self.name, events, request))
+                command = encode_command(self.name, batch, request)
                 await self._connection.send(COMMANDS, self.home.partition, self.name, command)
             sent = time.monotonic()
             while any(awaited[request] is None for request in commands):
