@@ -69,7 +69,7 @@ SELECTOR = Role(
     "selector",
     "crowdmt_streams.agents.selector:Selector",
     wakes_on=(Topic.SENTENCES, Topic.SELECTION, Topic.TASKS),
-    follows=(*PAIRS, Topic.ALIGNMENTS),
+    follows=(*PAIRS, Topic.ALIGNMENTS, Topic.TUNING),
     emits=(Topic.SELECTED,),
 )
 AGGREGATOR = Role(

@@ -5,6 +5,7 @@ DEFAULT_STRATEGY = "gain"
 
 PASSED_OVER = {
     "covered": "already translated",
+    "reserved": "in a dev or test set",
     "repeats": "repeats",
     "near_repeats": "near repeats",
     "not_text": "numbers or markup",

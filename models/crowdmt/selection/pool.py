@@ -39,6 +39,7 @@ class Pool:
         self._sentence_of = Column(np.int32)
         self._status = Column(np.int8)
         self._first_number = Column(np.int32)  # by sentence
+        self._reserved = Column(np.int32)
 
     def __len__(self) -> int:
         return len(self._texts)
@@ -98,6 +99,24 @@ class Pool:
     def set_aside(self, numbers: Iterable[int]) -> None:
         """Keep waiting texts and their near repeats from being picked, and out of L."""
         self._sentences.claim(*self._move(numbers, WAITING, SET_ASIDE))
+
+    def reserve(self, sources: Sequence[str]) -> range:
+        """Keep a dev or test set, numbered from 0, and its near repeats from being picked.
+
+        It is no demand and no part of L, so it sways no other pick.
+        """
+        first, reserved = len(self._reserved), self._intern(sources)
+        self._reserved.extend(reserved)
+        self._sentences.reserve(reserved, 1)
+        return range(first, len(self._reserved))
+
+    def unreserve(self, numbers: Iterable[int]) -> None:
+        reserved = self._reserved.view
+        known = _known(numbers, len(reserved), "reserved sentence")
+        standing = known[reserved[known] != _NONE]
+        self._sentences.reserve(reserved[standing], -1)
+        reserved[standing] = _NONE
+        self._picker.reset()
 
     def release(self, numbers: Iterable[int]) -> None:
         """Let texts that are taken or set aside wait again."""
@@ -215,6 +234,7 @@ class Pool:
             "sentence_of": self._sentence_of.state(),
             "status": self._status.state(),
             "first_number": self._first_number.state(),
+            "reserved": self._reserved.state(),
         }
 
     @classmethod
@@ -227,6 +247,7 @@ class Pool:
         pool._sentence_of = Column.from_state(state["sentence_of"])
         pool._status = Column.from_state(state["status"])
         pool._first_number = Column.from_state(state["first_number"])
+        pool._reserved = Column.from_state(state["reserved"])
         return pool
 
 

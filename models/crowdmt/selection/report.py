@@ -33,16 +33,19 @@ def fates(waiting: Array, sentences: Sentences) -> dict[str, int]:
     """How many waiting texts are available or passed over, given the sentence of each."""
     kinds = sentences["kind"][waiting]
     usable = sentences.usable_kinds()[kinds]
-    distinct = np.flatnonzero(np.bincount(waiting[usable]))
+    covered = usable & (sentences["covers"][waiting] > 0)
+    reserved = usable & ~covered & (sentences["reserved"][sentences.families.view[waiting]] > 0)
+    others = waiting[usable & ~covered & ~reserved]
+    distinct = np.flatnonzero(np.bincount(others))
     unheld = distinct[sentences.held(distinct) == 0]
-    covered = np.count_nonzero(sentences["covers"][waiting[usable]])
     available = np.count_nonzero(
         np.bincount(sentences.families.view[unheld[sentences.is_open(unheld)]])
     )
     counts = {
         "available": available,
-        "covered": covered,
-        "repeats": np.count_nonzero(usable) - covered - len(unheld),
+        "covered": np.count_nonzero(covered),
+        "reserved": np.count_nonzero(reserved),
+        "repeats": len(others) - len(unheld),
         "near_repeats": len(unheld) - available,
         "not_text": np.count_nonzero(kinds == NOT_TEXT),
         "wrong_script": np.count_nonzero(~usable & (kinds >= FIRST_SCRIPT)),

@@ -22,6 +22,7 @@ _COLUMNS = {
     "taken": np.int32,
     "covers": np.int32,
     "claims": np.int32,  # kept by a family's first sentence, for all of them
+    "reserved": np.int32,  # the same, for the claims that dev and test sets make
     "asked": np.bool_,
     "by_kind": np.int64,
 }
@@ -84,7 +85,7 @@ class Sentences:
         self._columns["words"].extend(words)
         self._columns["kind"].extend(self.junk.judge(tokens, self.vocabulary))
         self._columns["by_kind"].grow_to(self.junk.kinds)
-        for name in ("copies", "taken", "covers", "claims", "asked"):
+        for name in ("copies", "taken", "covers", "claims", "reserved", "asked"):
             self._columns[name].grow_to(len(self))
         kinds = self.junk.token_kinds[tokens.values]
         self.families.append(tokens, kinds >= FIRST_SCRIPT, words)
@@ -106,6 +107,11 @@ class Sentences:
     def claim(self, sentences: Array, times: Array) -> None:
         """Keep the sentences and their near repeats from being picked, or stop doing so."""
         np.add.at(self["claims"], self.families.view[sentences], times)
+
+    def reserve(self, sentences: Array, times: int) -> None:
+        """A `claim` for a dev or test set, which reports count apart."""
+        self.claim(sentences, np.full(len(sentences), times))
+        np.add.at(self["reserved"], self.families.view[sentences], times)
 
     def held(self, sentences: Array) -> Array:
         """How often each counts in L."""

@@ -31,6 +31,7 @@ from crowdmt_streams.events.selection import (
 )
 from crowdmt_streams.events.tasks import Room, TaskChange, TaskChanges
 from crowdmt_streams.events.translation import Aligned
+from crowdmt_streams.events.tuning import HeldPairs
 from crowdmt_streams.events.wire import pack
 from crowdmt_streams.topology import PAIRS, SELECTOR, Topic
 
@@ -67,6 +68,7 @@ class Selector(Agent):
         self.quota = Quota()
         self._agenda = Agenda()
         self._rows = RowNumbers()
+        self._held_rows = RowNumbers()
         self._given_ids = TextColumn()
         self._book = PairBook()
 
@@ -80,6 +82,12 @@ class Selector(Agent):
                 return
             case Undone() if topic is Topic.SENTENCES and entry.undoes:
                 self.pool.remove(self._rows.at(entry.undoes.position))
+            case HeldPairs(rows=held):
+                self._held_rows.add(entry.position, len(held))
+                self.pool.reserve([row.source for row in held])
+            case Undone(row=only) if topic is Topic.TUNING and entry.undoes:
+                numbers = self._held_rows.at(entry.undoes.position)
+                self.pool.unreserve(numbers if only is None else numbers[only : only + 1])
             case Asked(rows=texts):
                 joined = self.pool.ask(texts, join=self.quota.settings.requests == "pool")
                 self._rows.add(entry.position, len(joined))
@@ -201,6 +209,7 @@ class Selector(Agent):
         return {
             "pool": self.pool.state(),
             "rows": self._rows.state(),
+            "held_rows": self._held_rows.state(),
             "given_ids": self._given_ids.state(),
             "book": self._book.state(),
             "accounts": msgspec.json.encode((self.quota, self._agenda)),
@@ -209,6 +218,7 @@ class Selector(Agent):
     def restore(self, state: State) -> None:
         self.pool = Pool.from_state(state["pool"])
         self._rows = RowNumbers.from_state(state["rows"])
+        self._held_rows = RowNumbers.from_state(state["held_rows"])
         self._given_ids = TextColumn.from_state(state["given_ids"])
         self._book = PairBook.from_state(state["book"])
         accounts = msgspec.json.decode(state["accounts"], type=tuple[Quota, Agenda])

@@ -209,6 +209,20 @@ def test_threads_change_no_pick(monkeypatch):
     assert pool_of(lines).propose(sentences=30) == alone
 
 
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_sentence_is_reserved_until_every_set_lets_it_go(strategy):
+    pool = Pool()
+    pool.add(["el gato negro", "el perro negro", "¡El gato negro!"])
+    pool.propose(strategy, sentences=0)
+    dev, test = pool.reserve(["El gato, negro."]), pool.reserve(["el gato negro"])
+    pool.unreserve(dev)
+    pool.unreserve(dev)
+    assert [pick.number for pick in pool.select(strategy, sentences=3)] == [1]
+    assert (pool.counts()["reserved"], pool.counts()["near_repeats"]) == (2, 0)
+    pool.unreserve(test)
+    assert len(pool.select(strategy, sentences=3)) == 1
+
+
 def test_a_removed_text_gives_way_to_its_copy():
     pool = pool_of(["Hola  mundo", "hola mundo"])
     pool.remove([0])
@@ -237,6 +251,7 @@ def test_junk_is_passed_over_and_counted(strategy):
         "taken": 0,
         "covered": 1,
         "repeats": 1,
+        "reserved": 0,
         "near_repeats": 2,
         "not_text": 6,
         "wrong_script": 1,

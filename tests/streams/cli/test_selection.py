@@ -1,6 +1,6 @@
 from crowdmt_streams.events.project import Undone
 from crowdmt_streams.events.selection import SentenceRow
-from crowdmt_streams.service import money, projects, selection, settings, tasks, work
+from crowdmt_streams.service import money, projects, selection, settings, tasks, tuning, work
 from crowdmt_streams.topology import Topic
 from harness import write_lines
 
@@ -51,6 +51,18 @@ def test_an_undone_import_leaves_the_pool(project):
     selection.add(project, [SentenceRow("Buenos días.")], "greeting")
     project.perform(Undone(Topic.SENTENCES, undone.id))
     assert [task.text for task in selection.select(project, words=99)] == ["Buenos días."]
+
+
+def test_an_uploaded_test_set_is_passed_over_until_it_is_undone(project, crowdmt):
+    selection.add(project, map(SentenceRow, [GARDEN[0], "Buenos días."]), "before")
+    rows = [(GARDEN[0], "The roses need water."), ("¡El jardín tiene ROSAS blancas!", "Roses!")]
+    held = tuning.hold(project, "test", rows, "test")
+    selection.add(project, [SentenceRow(GARDEN[1])], "after")
+    selected = crowdmt.run("select", "--words", 99)
+    assert selected.stdout == "Buenos días.\n" and "in a dev or test set: 2" in selected.stderr
+    project.perform(Undone(Topic.TUNING, held.id))
+    assert {task.text for task in selection.select(project, words=99)} == set(GARDEN)
+    assert not any(projects.verify(project).values())
 
 
 def test_translated_text_is_kept_only_where_the_project_says_so(project):
