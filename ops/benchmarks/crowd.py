@@ -3,8 +3,7 @@
     python ops/benchmarks/crowd.py [picking buying gamers editors table speed] [--peer-python PATH]
 
 PATH is a Python that has `crowd-kit` and `pandas<3`. Gold is used only where it says so.
- Settings were tuned on the
-sentences whose id has an even CRC-32; the odd half is held out.
+Settings were tuned on the sentences whose id has an even CRC-32; the odd half is held out.
 """
 
 import argparse
@@ -60,6 +59,12 @@ json.dump(results, sys.stdout)
 """
 
 
+def crowd_kit_picks(python: str, rows: list[tuple[str, str, str]]) -> dict[str, list]:
+    """For rows of sentence, worker and text: each method's picks, and its CPU seconds."""
+    reply = subprocess.check_output([python, "-c", PEER], input=json.dumps(rows), text=True)
+    return json.loads(reply)
+
+
 def picking(sets: list[CrowdSet], peer: str | None) -> None:
     for each in sets:
         start = time.process_time()
@@ -71,8 +76,7 @@ def picking(sets: list[CrowdSet], peer: str | None) -> None:
                 print(f"  BLEU, {method:16}", each.bleu(each.picks(panel, method)))
         if peer:
             rows = [(name, *answer) for name, given in each.answers.items() for answer in given]
-            reply = subprocess.check_output([peer, "-c", PEER], input=json.dumps(rows), text=True)
-            for name, (picks, seconds) in json.loads(reply).items():
+            for name, (picks, seconds) in crowd_kit_picks(peer, rows).items():
                 print(f"  BLEU, crowd-kit {name:6}", each.bleu(picks), f"in {seconds:.2f} CPU s")
         gold = {name for name in each.answers if crc32(name.encode()) % 10 == 0}
         tested = each.panel()

@@ -1,6 +1,7 @@
-"""What the alignment, translation and scale benchmarks share: data, timing and tables."""
+"""What the benchmarks share: data, commands, timing and tables."""
 
 import argparse
+import sys
 import time
 from pathlib import Path
 
@@ -17,6 +18,10 @@ def arguments(description):
 
 def read_lines(path, limit=None):
     return path.read_text("utf-8").removesuffix("\n").split("\n")[:limit]
+
+
+def command(data, *words):
+    return [sys.executable, "-m", "crowdmt_streams", "--data", *map(str, (data, *words))]
 
 
 def timed(work, *inputs, clock=time.process_time):

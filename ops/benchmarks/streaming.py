@@ -1,4 +1,4 @@
-"""Throughput and latency on Kafka, beside a bare Faust agent and the embedded runtime.
+"""Throughput and latency on Kafka, beside a bare Faust agent.
 
 It starts its own broker and agent processes on loopback. The workers are simulated.
 """
@@ -15,7 +15,7 @@ import faust
 import httpx
 import orjson
 from aiokafka import AIOKafkaProducer
-from measuring import arguments, print_heading, print_row, read_lines
+from measuring import arguments, command, print_heading, print_row, read_lines
 
 from crowdmt.simulation.workers import SimulatedCrowd
 from crowdmt_streams.service import keys, projects, translation
@@ -28,16 +28,8 @@ from deployment import Deployment
 WARM_UP = 3000
 
 
-def command(deployment, disk, *words, on_kafka=True):
-    broker = ["--broker", deployment.broker.address] if on_kafka else []
-    data = ["--data", deployment.directory / disk]
-    return [sys.executable, "-m", "crowdmt_streams", *broker, *data, *map(str, words)]
-
-
-def seconds_for(words):
-    start = time.perf_counter()
-    subprocess.run(words, check=True, capture_output=True)
-    return time.perf_counter() - start
+def on_kafka(deployment, *words):
+    return command(deployment.directory / "web", "--broker", deployment.broker.address, *words)
 
 
 def until(condition):
@@ -112,21 +104,11 @@ def submissions(deployment, runtime, corpus, count):
     )
 
 
-def bulk_learning(deployment, runtime, corpus):
-    deployment.start("agents", ["sequencer", "learner", "tuner"])
-    files = [corpus / "train.es", corpus / "train.en"]
-    seconds = []
-    for disk, on_kafka in (("embedded", False), ("web", True)):
-        for name, given in (("warm-up", [corpus / "dev.es", corpus / "dev.en"]), ("bulk", files)):
-            run = ["--project", name]
-            seconds_for(command(deployment, disk, *run, "init", "es", "en", on_kafka=on_kafka))
-            taken = seconds_for(command(deployment, disk, *run, "learn", *given, on_kafka=on_kafka))
-        seconds.append(taken)
-    print_row("`learn`, seconds", seconds[1], f"embedded {seconds[0]:.2f}")
-    runtime.connection.run(runtime.registry.sync())
-
-
 def serving(deployment, runtime, corpus, edits):
+    deployment.start("agents", ["sequencer", "learner", "tuner"])
+    project = projects.create(runtime, "es", "en", "bulk")
+    files = [corpus / "train.es", corpus / "train.en"]
+    subprocess.run(on_kafka(deployment, "--project", "bulk", "learn", *files), check=True)
     port, key = free_port(), keys.create(runtime, keys.Role.READER)
     http = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=300)
 
@@ -139,7 +121,7 @@ def serving(deployment, runtime, corpus, edits):
 
     def start_server():
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = subprocess.Popen(command(deployment, "web", "serve", "--port", port), **quiet)
+        process = subprocess.Popen(on_kafka(deployment, "serve", "--port", port), **quiet)
         until(lambda: translate("Mi vecino compró tres gatos."))
         return process
 
@@ -150,7 +132,7 @@ def serving(deployment, runtime, corpus, edits):
     server = start_server()
     print_row("a killed translator is serving again, seconds", time.perf_counter() - start, "")
     try:
-        project, exact = runtime.project("bulk"), []
+        exact = []
         sides = (read_lines(corpus / f"test.{side}", edits) for side in ("es", "en"))
         for source, target in zip(*sides, strict=True):
             start = time.perf_counter()
@@ -182,7 +164,6 @@ def main():
         try:
             with deployment.client() as runtime:
                 if options.only != "submissions":
-                    bulk_learning(deployment, runtime, corpus)
                     serving(deployment, runtime, corpus, options.edits)
                     deployment.remove("agents")
                 if options.only != "translator":

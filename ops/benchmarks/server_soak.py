@@ -1,0 +1,101 @@
+"""A server's memory, and its time for each event, as one project's journal grows.
+
+Events are stored one to an entry, as a producer's are, and the server's agents take them in. What
+its models hold is measured twice: as their snapshots, and as a new server on the same data.
+"""
+
+import statistics
+import time
+
+import numpy as np
+import psutil
+from drivers import Commands, serving
+from measuring import print_heading, print_row, timed
+from scale import generate
+from workload import ANSWERS_EACH, simulated_answers, simulated_ratings
+
+from crowdmt_streams.events.crowd import Submission
+from crowdmt_streams.events.evaluation import Rating
+from crowdmt_streams.events.selection import Sentence
+from crowdmt_streams.events.wire import seal
+from crowdmt_streams.service import projects
+from crowdmt_streams.topology import DECIDERS
+
+STAGES = 10
+BATCH = 5000
+ANSWERS, SENTENCES = 0.06, 0.1
+"""Their shares of the events. The rest are ratings."""
+CAMPAIGN_EVENTS = 50_000
+"""A new campaign starts so often. A campaign's scores are fitted to all its ratings."""
+PROBES = 20
+POLL_SECONDS = 0.02
+
+
+def batch_of_events(draw, first, count):
+    answers = simulated_answers(*generate(draw, round(count * ANSWERS / ANSWERS_EACH) or 1))
+    sentences = generate(draw, round(count * SENTENCES) or 1)[0]
+    ratings = simulated_ratings(draw, count - len(answers) - len(sentences), first)
+    events = [
+        *(Submission(*row) for row in answers),
+        *map(Sentence, sentences),
+        *(Rating(f"campaign-{first // CAMPAIGN_EVENTS}", *row) for row in ratings),
+    ]
+    return [seal(event) for event in events]
+
+
+def wait_for_agents(project):
+    while any(map(project.is_due, DECIDERS)):
+        time.sleep(POLL_SECONDS)
+
+
+def median_ms(request, cases):
+    return 1000 * statistics.median(timed(request, *c, clock=time.perf_counter)[1] for c in cases)
+
+
+def cpu_seconds(process):
+    return sum(process.cpu_times()[:2])
+
+
+def megabytes(process):
+    return round(process.memory_info().rss / 1e6)
+
+
+def soak(folder, events):
+    data, draw, stage = folder / "soak", np.random.default_rng(2), events // STAGES
+    Commands(data)
+    project = projects.open_runtime(data).project("engine")
+
+    def snapshot_megabytes():
+        return round(sum(path.stat().st_size for path in project.cache.glob("*.snapshot")) / 1e6)
+
+    print(
+        f"\nOf the events, {ANSWERS:.0%} are answers, {SENTENCES:.0%} sentences, the rest ratings."
+    )
+    print_heading(
+        *("events", "journal entries", "server's CPU µs an event", "an edit, ms"),
+        *("a translation, ms", "server, MB", "latest snapshots, MB"),
+    )
+    with serving(data) as server:
+        process = psutil.Process(server.process.pid)
+        print_row(0, project.journal.end(), "", "", "", megabytes(process), 0)
+        for start in range(0, stage * STAGES, stage):
+            before = cpu_seconds(process)
+            for first in range(start, start + stage, BATCH):
+                batch = batch_of_events(draw, first, min(BATCH, start + stage - first))
+                wait_for_agents(project)
+                project.append(batch)
+            wait_for_agents(project)
+            each = (cpu_seconds(process) - before) / stage
+            sources, targets = generate(draw, PROBES)
+            translating = median_ms(server.translations, [([line],) for line in sources])
+            editing = median_ms(server.send_edit, zip(sources, targets, strict=True))
+            print_row(
+                *(f"{start + stage:,}", f"{project.journal.end():,}", round(1e6 * each)),
+                *(editing, translating, megabytes(process), snapshot_megabytes()),
+            )
+    with serving(data) as server:
+        # One more of each kind makes every agent load its model.
+        project.append(batch_of_events(draw, events, PROBES))
+        wait_for_agents(project)
+        again = megabytes(psutil.Process(server.process.pid))
+        print_row("a new server", "", "", "", "", again, snapshot_megabytes())
