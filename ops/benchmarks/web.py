@@ -8,6 +8,7 @@ Beside the crowd's latencies stands that of /health, asked in the same run, whic
 """
 
 import asyncio
+import os
 import re
 import subprocess
 import sys
@@ -109,10 +110,16 @@ def serving(runtime):
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
         try:
             admin = Client(urlsplit(server.stdout.readline()).port, key)
+            admin.server = server.pid
             asyncio.run(translate(admin, "Hola."))
             yield admin
         finally:
             server.terminate()
+
+
+def cpu_seconds(pid):
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 async def translate(admin, text, times=None):
@@ -143,9 +150,11 @@ class Shift:
         async with asyncio.TaskGroup() as group:
             background = [group.create_task(each) for each in onlookers]
             start, cpu = time.perf_counter(), time.process_time()
+            served = cpu_seconds(self.admin.server)
             shares = (number / len(workers) for number in range(len(workers)))
             await asyncio.gather(*map(self.work, clients, workers, shares))
             self.seconds, self.cpu = time.perf_counter() - start, time.process_time() - cpu
+            self.server_cpu = cpu_seconds(self.admin.server) - served
             for task in background:
                 task.cancel()
 
@@ -198,7 +207,8 @@ def crowd_at_work(pairs, options):
             f"\n{options.workers} workers sent {len(shift.sent):,} answers in "
             f"{shift.seconds:.0f} s (on the beat: {(options.rounds + 1) * PACE_SECONDS} s). "
             f"Refused claims: {dict(shift.stops) or 0}. {options.dashboards} dashboards got "
-            f"{shift.pushes:,} pushes. The load took {shift.cpu / shift.seconds:.0%} of a core."
+            f"{shift.pushes:,} pushes. The load took {shift.cpu / shift.seconds:.0%} of a core, "
+            f"and the server {1000 * shift.server_cpu / len(shift.sent):.1f} ms of CPU an answer."
         )
         return is_whole(project, shift.sent)
 

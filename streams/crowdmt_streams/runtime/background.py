@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
@@ -17,7 +18,10 @@ from crowdmt_streams.topology import Role
 IDLE_SECONDS = 0.05
 # Rounds start no oftener, so that a trickle is batched. Whoever waits for an embedded agent does
 # its work themselves, so this delays no answer.
-EMBEDDED_BEAT_SECONDS = 0.1
+EMBEDDED_BEAT_SECONDS = 0.25
+# Writing a snapshot holds the agent's work up, so it waits for a lull, or else for this long.
+LULL_SECONDS = 0.5
+BUSY_SNAPSHOT_SECONDS = 30
 RETRY_SECONDS = 2.0
 STOP_SECONDS = 5.0
 
@@ -47,9 +51,24 @@ def working_in_background(runtime: Runtime, roles: Collection[Role]) -> Iterator
             thread.join(max(0.0, deadline - time.monotonic()))
 
 
+class _Snapshots:
+    def __init__(self) -> None:
+        self._end = 0
+        self._changed = self._saved = time.monotonic()
+
+    def save_if_convenient(self, project: Project, role: Role) -> None:
+        end, now = project.journal.end(), time.monotonic()
+        if end != self._end:
+            self._end, self._changed = end, now
+        if now - self._changed >= LULL_SECONDS or now - self._saved >= BUSY_SNAPSHOT_SECONDS:
+            project.replica(role).save_if_due()
+            self._saved = now
+
+
 def _work(runtime: Runtime, role: Role, stopping: threading.Event) -> None:
     held: set[str] = set()
     failed_until: dict[str, float] = {}
+    snapshots: dict[str, _Snapshots] = defaultdict(_Snapshots)
     beat = EMBEDDED_BEAT_SECONDS if isinstance(runtime, EmbeddedRuntime) else 0.0
     while not stopping.is_set():
         changes, worked, started = runtime.changes.count, False, time.monotonic()
@@ -63,6 +82,7 @@ def _work(runtime: Runtime, role: Role, stopping: threading.Event) -> None:
             try:
                 worked |= _take_turn(runtime.project(name), role)
                 held.add(name)
+                snapshots[name].save_if_convenient(runtime.project(name), role)
             except Exception as error:
                 # The work stays due, and one project's trouble must not stop the others.
                 expected = isinstance(error, CrowdmtError)
@@ -71,7 +91,7 @@ def _work(runtime: Runtime, role: Role, stopping: threading.Event) -> None:
                 )
                 metrics.FAILED_ROUNDS.inc()
                 failed_until[name] = time.monotonic() + RETRY_SECONDS
-        if not worked:
+        if not (worked or beat):
             runtime.changes.wait(changes, IDLE_SECONDS)
         stopping.wait(started + beat - time.monotonic())
 
@@ -86,5 +106,4 @@ def _take_turn(project: Project, role: Role) -> bool:
             if worked:
                 with metrics.ROUND_SECONDS.labels(role.name).time():
                     project.step(role)
-    project.replica(role).save_if_due()
     return worked

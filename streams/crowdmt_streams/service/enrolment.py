@@ -6,8 +6,9 @@ from pydantic import BaseModel, Field
 
 from crowdmt.errors import InputError
 from crowdmt_streams.runtime.base import Registry
+from crowdmt_streams.runtime.errands import Errand
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import members, raters, rating, wording, work
+from crowdmt_streams.service import members, own_outputs, raters, rating, wording, work
 from crowdmt_streams.service.books import reading_books
 from crowdmt_streams.service.invitations import Invitation
 from crowdmt_streams.service.members import Member
@@ -58,19 +59,32 @@ class Enrolment:
     def texts(self) -> wording.Wording:
         return wording.current(self.registry, self.project.name)
 
-    def claim(self) -> work.Assignment | rating.Page | Stop:
-        texts, cap = self.texts(), self.invitation.max_tasks
+    def claim_page(self) -> rating.Page | Stop:
+        texts = self.texts()
+        if stop := self._hindrance(texts):
+            return stop
+        given = rating.next_page(self.project, self.campaign, self.worker, self._limit)
+        return _stop(texts, given.reason) if isinstance(given, work.Refused) else given
+
+    def claiming_sentence(self) -> Errand[work.Assignment | Stop]:
+        texts = self.texts()
+        if stop := self._hindrance(texts):
+            return stop
+        given = yield from work.claiming(self.project, self.worker, limit=self._limit)
+        if isinstance(given, work.Refused):
+            return _stop(texts, given.reason)
+        own_outputs.note_soon(self.project, given.grant)
+        return given
+
+    def _hindrance(self, texts: wording.Wording) -> Stop | None:
         if self.is_closed:
             return _stop(texts, "revoked")
-        if not self.member.has_accepted(texts.version):
-            return _stop(texts, "new-terms")
-        limit = cap and cap + self.member.places[self.invitation.id].taken_before
-        given = (
-            rating.next_page(self.project, self.campaign, self.worker, limit)
-            if self.invitation.campaign
-            else work.claim(self.project, self.worker, limit=limit)
-        )
-        return _stop(texts, given.reason) if isinstance(given, work.Refused) else given
+        return None if self.member.has_accepted(texts.version) else _stop(texts, "new-terms")
+
+    @property
+    def _limit(self) -> int | None:
+        cap = self.invitation.max_tasks
+        return cap and cap + self.member.places[self.invitation.id].taken_before
 
     def accept(self, version: str) -> None:
         if version != (texts := self.texts()).version:

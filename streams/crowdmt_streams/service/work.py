@@ -1,6 +1,5 @@
 """What a worker can do. Nothing here shows another's answer, or whether a sentence is gold."""
 
-import threading
 from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -8,12 +7,14 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from crowdmt.errors import InputError
-from crowdmt.limits import MAX_TEXT_CHARACTERS
 from crowdmt.pay.money import to_decimal
-from crowdmt_streams.events.crowd import OwnOutput, Submission
+from crowdmt_streams.events.crowd import Submission
 from crowdmt_streams.events.tasks import Claim, Reason, Skip
 from crowdmt_streams.events.wire import seal
+from crowdmt_streams.runtime import errands
+from crowdmt_streams.runtime.errands import Errand, Write
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service import own_outputs
 from crowdmt_streams.service.books import (
     NotFoundError,
     await_payments,
@@ -21,7 +22,7 @@ from crowdmt_streams.service.books import (
     moment,
     reading_books,
 )
-from crowdmt_streams.topology import AGGREGATOR, LEARNER, TRANSLATOR, Topic
+from crowdmt_streams.topology import AGGREGATOR, Topic
 
 if TYPE_CHECKING:
     from crowdmt_streams.agents.collection.books import Books
@@ -41,9 +42,6 @@ MESSAGES: dict[Reason, str] = {
     "flagged": "Your answers are being reviewed. Your pay so far is not affected.",
     "blocked": "The project's lead has closed your access to tasks.",
 }
-BUSY_LEARNER_PAIRS = 100
-
-_noting_output = threading.Lock()
 
 
 class Assignment(msgspec.Struct):
@@ -95,25 +93,24 @@ def claim(
     project: Project, worker: str, queue: str | None = None, limit: int | None = None
 ) -> Assignment | Refused:
     """A task, or the one that the worker holds already. `limit` caps their tasks in the queue."""
+    given = errands.run(project, claiming(project, worker, queue, limit))
+    if isinstance(given, Assignment) and given.source:
+        own_outputs.note(project, [given.grant])
+    return given
+
+
+def claiming(
+    project: Project, worker: str, queue: str | None = None, limit: int | None = None
+) -> Errand[Assignment | Refused]:
     while True:
-        position = project.write(Claim(worker, queue, limit)).position
-        project.await_agent(AGGREGATOR, Claim.TOPIC, position)
+        yield Write(seal(Claim(worker, queue, limit)), answered_by=AGGREGATOR)
         with reading_books(project) as books:
             seat = books.leases.seats_of(worker)[queue or ""]
             if seat.refusal:
                 return Refused(seat.refusal, MESSAGES[seat.refusal])
-            if seat.lease is None:
-                # The worker finished the task on another page in this very moment.
-                continue
-            lease = books.leases.by_grant[seat.lease]
-            granted, is_unseen = _assignment(books, lease), _lacks_own_output(books, lease)
-        # In a rush, claims do not queue for the translator; a later one notes the sentence.
-        if is_unseen and granted.source and _noting_output.acquire(blocking=False):
-            try:
-                _note_own_output(project, granted.source)
-            finally:
-                _noting_output.release()
-        return granted
+            # There is none if the worker finished the task on another page in this very moment.
+            if seat.lease:
+                return _assignment(books, books.leases.by_grant[seat.lease])
 
 
 def current(project: Project, worker: str, queue: str | None = None) -> Assignment | None:
@@ -126,16 +123,21 @@ def current(project: Project, worker: str, queue: str | None = None) -> Assignme
 
 def assignment(project: Project, worker: str, grant: int) -> Assignment:
     """One of the worker's tasks, past or present."""
+    if task := _held(project, worker, grant):
+        return task
     if grant >= project.journal.last(Topic.GRANTS):
         project.sync()
-    with reading_books(project) as books:
-        if lease := books.leases.held_by(worker, grant):
-            return _assignment(books, lease)
+    if task := _held(project, worker, grant):
+        return task
     raise NotFoundError(f"you have no task {grant}")
 
 
 def answer(project: Project, worker: str, grant: int, translation: str) -> Answered:
     """Returns once the answer is durable. It is safe to send again, with any text."""
+    return errands.run(project, answering(project, worker, grant, translation))
+
+
+def answering(project: Project, worker: str, grant: int, translation: str) -> Errand[Answered]:
     task = assignment(project, worker, grant)
     if task.source is None:
         raise InputError(f"task {grant} is not a translation")
@@ -145,7 +147,7 @@ def answer(project: Project, worker: str, grant: int, translation: str) -> Answe
         raise InputError("the translation is empty")
     submission = Submission(task.source, worker, translation.strip(), grant=grant)
     event_id = f"answer/{grant}"
-    [receipt] = project.append([seal(submission, event_id)])
+    receipt = yield Write(seal(submission, event_id))
     record = project.journal.with_id(event_id)
     if record is None:
         raise InputError(receipt.reason)
@@ -189,6 +191,12 @@ def earnings(project: Project, worker: str) -> Earnings:
         )
 
 
+def _held(project: Project, worker: str, grant: int) -> Assignment | None:
+    with reading_books(project) as books:
+        lease = books.leases.held_by(worker, grant)
+        return _assignment(books, lease) if lease else None
+
+
 def _hand_back(project: Project, event: Skip) -> None:
     if assignment(project, event.worker, event.grant).status in ("open", "expired"):
         project.write(event)
@@ -205,23 +213,3 @@ def _assignment(books: "Books", lease: "Lease") -> Assignment:
         moment(lease.expires),
         lease.status,
     )
-
-
-def _lacks_own_output(books: "Books", lease: "Lease") -> bool:
-    if lease.queue or not books.terms.tasks.own_mt_evidence:
-        return False
-    # Once it has learned a worker's answer, the translator would only repeat that.
-    sentence = books.sentences.by_id[lease.item]
-    return not sentence.has_own_output and sentence.confidence is None
-
-
-def _note_own_output(project: Project, source: str) -> None:
-    """Record what the worker could paste from our translator, unless that would hold them up."""
-    is_warm = project.replica(TRANSLATOR).position > project.journal.last(Topic.CORPUS)
-    has_learned = project.journal.last(Topic.ALIGNMENTS) > 0
-    if not (is_warm and has_learned) or project.mark(LEARNER).backlog > BUSY_LEARNER_PAIRS:
-        return
-    with project.reading(TRANSLATOR) as agent:
-        [output] = agent.translator.translate([source])
-    if output.strip() and len(output) <= MAX_TEXT_CHARACTERS:
-        project.write(OwnOutput(source, output))

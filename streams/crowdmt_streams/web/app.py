@@ -9,8 +9,6 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
@@ -26,8 +24,10 @@ from crowdmt_streams.service import keys
 from crowdmt_streams.service.books import NotFoundError
 from crowdmt_streams.web.access import Reader
 from crowdmt_streams.web.pages import page
+from crowdmt_streams.web.rates import Tally
 
 MAX_BODY_BYTES = 1024 * 1024
+BUSIEST = ".worker.api"
 SAFETY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -40,13 +40,20 @@ SAFETY_HEADERS = {
 
 def create_app(runtime: Runtime, public_url: str | None = None, sign_in_once: str = "") -> FastAPI:
     """`sign_in_once` is a secret that /sign-in exchanges, once, for an admin key."""
-    app = FastAPI(title="crowdmt", version=__version__, openapi_url=None)
+    app = FastAPI(
+        title="crowdmt",
+        version=__version__,
+        openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
     app.state.runtime = runtime
     app.state.public_url = public_url
     app.state.first_sign_ins = {keys.digest(sign_in_once): True} if sign_in_once else {}
-    app.state.rates = FixedWindowRateLimiter(MemoryStorage())
-    for module in pkgutil.walk_packages(web.__path__, f"{web.__name__}."):
-        if router := getattr(importlib.import_module(module.name), "router", None):
+    app.state.rates = Tally()
+    modules = [module.name for module in pkgutil.walk_packages(web.__path__, f"{web.__name__}.")]
+    # Routes are tried in turn, so the busiest go first.
+    for name in sorted(modules, key=lambda name: not name.endswith(BUSIEST)):
+        if router := getattr(importlib.import_module(name), "router", None):
             app.include_router(router)
     app.add_api_route("/health", _health, summary="The server is alive. It needs no key.")
     app.add_api_route("/openapi.json", _openapi, include_in_schema=False)

@@ -1,10 +1,7 @@
 """The lead's pages for campaigns of human evaluation."""
 
-from collections.abc import AsyncIterator
-
 from fastapi import APIRouter, Request
 from fastapi.responses import FileResponse, Response
-from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from crowdmt.evaluation.protocols import DEFAULT_METHOD, PROTOCOLS
 from crowdmt_streams.events.evaluation import MAX_ROUNDS
@@ -29,10 +26,9 @@ def campaigns_page(request: Request, opened: AdminProject) -> Response:
     return page(request, "campaigns.html", opened, campaigns=campaigns.listing(opened)[::-1])
 
 
-@router.get("/live", response_class=EventSourceResponse)
-async def live_rankings(opened: AdminProject) -> AsyncIterator[ServerSentEvent]:
-    async for event in follow(opened, "campaign rankings", lambda: _rankings(opened)):
-        yield event
+@router.get("/live")
+async def live_rankings(opened: AdminProject) -> Response:
+    return follow(opened, "campaign rankings", lambda: _rankings(opened))
 
 
 @router.get("/new")

@@ -1,7 +1,9 @@
 """Runs the web app, with the agents working beside it."""
 
+import gc
 import signal
 import socket
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -15,6 +17,9 @@ from crowdmt_streams.topology import ROLES
 from crowdmt_streams.web.app import create_app
 
 SHUTDOWN_SECONDS = 2
+# A request gives the GIL up at every query, and each time waits this long behind a busy agent.
+SWITCH_SECONDS = 0.0005
+YOUNG_OBJECTS = 20_000
 
 
 def serve(
@@ -50,4 +55,12 @@ def serve(
         address = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ipv6 else host
         url = public_url or f"http://{address}:{listener.getsockname()[1]}"
         announce(f"{url}/sign-in?once={secret}" if secret else f"{url}/")
+        _favour_latency()
         uvicorn.Server(config).run([listener])
+
+
+def _favour_latency() -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    # A full collection would otherwise stop every request while it walks the imported modules.
+    gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)

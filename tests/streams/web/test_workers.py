@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 
 from crowdmt.errors import InputError
 from crowdmt_streams.cli.invitations import cli
-from crowdmt_streams.events.crowd import ReferenceRow
+from crowdmt_streams.events.crowd import OwnOutput, ReferenceRow
 from crowdmt_streams.events.selection import SentenceRow
+from crowdmt_streams.events.translation import PairRow
 from crowdmt_streams.service import (
     campaigns,
     crowd,
@@ -31,12 +32,14 @@ from crowdmt_streams.service import (
     records,
     selection,
     settings,
+    translation,
     wording,
 )
 from crowdmt_streams.service.invitations import Conditions
 from crowdmt_streams.topology import Topic
 from crowdmt_streams.web.app import create_app
 from crowdmt_streams.web.worker.join import Joining
+from harness import eventually
 
 API = "/api/projects/es-en"
 VERSION = wording.Wording().version
@@ -322,3 +325,10 @@ def test_the_commands(app, project, tmp_path):
     assert "Peru" not in run("member", "show", ana.worker)
     run("invite", "revoke", invitation["id"])
     assert "revoked" in run("invite", "list")
+
+
+def test_our_own_translation_is_noted_soon_after_a_claim(app, invite, paying, clinic):
+    translation.learn(paying, [PairRow(*pair) for pair in clinic.seed], "seed")
+    source = Browser(app).join(invite()).claim()["task"]["source"]
+    [noted] = eventually(lambda: list(paying.journal.read([Topic.SUBMISSIONS])))
+    assert noted.event == OwnOutput(source, *translation.translate(paying, [source]))

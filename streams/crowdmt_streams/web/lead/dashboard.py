@@ -1,11 +1,9 @@
 """The live page of a project's workers, money and quality."""
 
-from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
-from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import dashboard, projects
@@ -42,11 +40,10 @@ def dashboard_page(request: Request, opened: AdminProject) -> Response:
     )
 
 
-@router.get("/p/{project}/live", include_in_schema=False, response_class=EventSourceResponse)
-async def live(opened: AdminProject) -> AsyncIterator[ServerSentEvent]:
+@router.get("/p/{project}/live", include_in_schema=False)
+async def live(opened: AdminProject) -> Response:
     def render() -> str:
         paths = {"base": f"/p/{opened.name}", "api": PREFIX.format(project=opened.name)}
         return fragment("lead/figures.html", **paths, **_shown(opened))
 
-    async for event in follow(opened, "dashboard", render):
-        yield event
+    return follow(opened, "dashboard", render)

@@ -1,14 +1,17 @@
 """The JSON API of a worker. No answer shows gold, a sentence's id or anyone else's work."""
 
+import asyncio
 from typing import Annotated, Literal
 
 import msgspec
 from fastapi import APIRouter, Path, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from crowdmt.limits import MAX_TEXT_CHARACTERS
+from crowdmt_streams.runtime import errands
 from crowdmt_streams.service import members, rating, work
-from crowdmt_streams.service.enrolment import Standing, Stop
+from crowdmt_streams.service.enrolment import Enrolment, Standing, Stop
 from crowdmt_streams.web.access import public_url
 from crowdmt_streams.web.shapes import shape
 from crowdmt_streams.web.worker.session import COOKIE_PREFIX, Enrolled
@@ -77,12 +80,22 @@ def standing(me: Enrolled) -> Standing:
 
 
 @router.post("/claim", response_model=shape(Next))
-def claim(me: Enrolled) -> Response:
+async def claim(me: Enrolled) -> Response:
     """A sentence to translate, a page to rate, or the `reason` and `message` for having none.
 
     Claiming again gives the same task, until it is answered, skipped or expired.
     """
-    given, (answered, _) = me.claim(), me.progress()
+    if me.invitation.campaign:
+        return await run_in_threadpool(lambda: _next(me, me.claim_page()))
+
+    def claiming() -> errands.Errand[Response]:
+        return _next(me, (yield from me.claiming_sentence()))
+
+    return await asyncio.wrap_future(errands.start(me.project, claiming()))
+
+
+def _next(me: Enrolment, given: work.Assignment | rating.Page | Stop) -> Response:
+    answered, _ = me.progress()
     if isinstance(given, Stop):
         return _json(Next(answered, stop=given.model_dump()))
     if isinstance(given, rating.Page):
@@ -91,9 +104,10 @@ def claim(me: Enrolled) -> Response:
 
 
 @router.post("/tasks/{grant}/translation", response_model=shape(work.Answered))
-def translate(me: Enrolled, grant: Grant, body: Translation) -> Response:
+async def translate(me: Enrolled, grant: Grant, body: Translation) -> Response:
     """It is on disk on return. Sending again is safe: the first answer stands, and is paid once."""
-    return _json(work.answer(me.project, me.worker, grant, body.translation))
+    answering = work.answering(me.project, me.worker, grant, body.translation)
+    return _json(await asyncio.wrap_future(errands.start(me.project, answering)))
 
 
 @router.post("/tasks/{grant}/ratings", status_code=204)

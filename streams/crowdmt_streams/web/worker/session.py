@@ -3,9 +3,11 @@
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from fastapi.security import APIKeyCookie
 
+from crowdmt_streams.runtime.embedded import EmbeddedRuntime
 from crowdmt_streams.service import invitations, members
 from crowdmt_streams.service.enrolment import Enrolment
 from crowdmt_streams.service.members import Member
@@ -45,9 +47,7 @@ def stranger(request: Request) -> HTTPException:
     return HTTPException(401, "open your invitation link, or your recovery link, again")
 
 
-def _enrolment(
-    request: Request, invitation: str, _: Annotated[object, Depends(COOKIE_SCHEME)]
-) -> Enrolment:
+def _find_enrolment(request: Request, invitation: str) -> Enrolment:
     runtime = request.app.state.runtime
     found = invitations.with_id(runtime.registry, invitation)
     member = member_of(request, found.project) if found else None
@@ -55,6 +55,15 @@ def _enrolment(
         raise stranger(request)
     rates.count(request, rates.PER_WORKER, member.worker)
     return Enrolment(runtime.registry, runtime.project(found.project), found, member)
+
+
+async def _enrolment(
+    request: Request, invitation: str, _: Annotated[object, Depends(COOKIE_SCHEME)]
+) -> Enrolment:
+    # Going to a thread and back costs several times as much as the look-up.
+    if isinstance(request.app.state.runtime, EmbeddedRuntime):
+        return _find_enrolment(request, invitation)
+    return await run_in_threadpool(_find_enrolment, request, invitation)
 
 
 Enrolled = Annotated[Enrolment, Depends(_enrolment)]
