@@ -11,6 +11,7 @@ from crowdmt.mt.bitext import FIRST, WORD, Sides, is_unlinked
 from crowdmt.mt.extraction import ORIENTATIONS
 from crowdmt.mt.features import PAIR_COLUMNS
 from crowdmt.mt.lexicon import lexical_weight, target_count
+from crowdmt.mt.omissions import lost_words
 from crowdmt.mt.operations import empty_rows, write_operations
 from crowdmt.mt.phrase_store import PhraseStore
 from crowdmt.mt.results import Basis
@@ -18,6 +19,7 @@ from crowdmt.mt.results import Basis
 _ORIENTATION_PRIOR = np.tile([0.7, 0.1, 0.1, 0.1], 2)
 _PRIOR_STRENGTH = 2.0
 _DISCOUNT = 0.7
+_IDIOM_SHARE = 0.5  # a translation this likely is trusted to leave words out
 _UNSEEN_OPERATION = 0
 
 _MEASURES = np.dtype(
@@ -118,11 +120,11 @@ def from_tallies(store: PhraseStore, tallies: Array, groups: Array) -> Candidate
         Ragged(operations.values[: operations.offsets[-1]], operations.offsets),
         cursors,
         np.log(counts / (tallies["count"][:, None] + _PRIOR_STRENGTH), dtype=np.float32),
-        _features(tallies, groups, measures),
+        _features(tallies, groups, measures, lost_words(store, boxes)),
     )
 
 
-def _features(tallies: Array, groups: Array, measures: Array) -> Array:
+def _features(tallies: Array, groups: Array, measures: Array, lost: Array) -> Array:
     count, weight, edits = tallies["count"], tallies["weight"], tallies["edits"]
     # Each occurrence that was read stands for several in the whole corpus.
     joint = count * groups["occurrences"] / groups["sampled"]
@@ -130,9 +132,10 @@ def _features(tallies: Array, groups: Array, measures: Array) -> Array:
     # the count of e as well as to the joint count.
     extra = weight - count
     backward = (joint + extra - _DISCOUNT) / (np.maximum(joint, measures["target_count"]) + extra)
+    forward = (weight - _DISCOUNT) / groups["weight"]
     edit_share = edits / np.maximum(groups["edits"], 1)
     values = {
-        "forward": np.log((weight - _DISCOUNT) / groups["weight"]),
+        "forward": np.log(forward),
         "backward": np.log(backward),
         "lexical_forward": measures["lexical_forward"],
         "lexical_backward": measures["lexical_backward"],
@@ -144,6 +147,7 @@ def _features(tallies: Array, groups: Array, measures: Array) -> Array:
         "consistency": np.log((groups["extracted"] + 0.5) / (groups["sampled"] + 1)),
         "dropped_words": measures["dropped"],
         "inserted_words": measures["inserted"],
+        "lost_words": lost * (edits == 0) * np.maximum(1 - forward / _IDIOM_SHARE, 0),
         "empty": tallies["length"] == 0,
         "loose": groups["is_loose"],
         "edited": (edits > 0) * groups["length"],

@@ -42,6 +42,7 @@ PAIR_WEIGHTS = {
     "consistency": 0.735,
     "dropped_words": 0.03,
     "inserted_words": 0.22,
+    "lost_words": -3.5,
     "empty": -0.875,
     "loose": -0.43,
     "edited": 0.3,

@@ -65,9 +65,14 @@ def count_pairs(table: HashTable, bitext: Bitext, pairs: Array, sign: int) -> No
 
 
 @inlined_step
+def link_count(slots: Array, source_word: int, target_word: int) -> int:
+    return count_of(slots, combine(_word_key(_LINK, source_word), target_word))
+
+
+@inlined_step
 def _probability(slots: Array, word: int, given: int, forward: bool) -> float:
     source_word, target_word = (given, word) if forward else (word, given)
-    joint = count_of(slots, combine(_word_key(_LINK, source_word), target_word))
+    joint = link_count(slots, source_word, target_word)
     total = count_of(slots, _word_key(_SOURCE_TOTAL if forward else _TARGET_TOTAL, given))
     return (joint - _SMOOTHING) / (total + _SMOOTHING)
 

@@ -35,12 +35,12 @@ class PhraseStore:
         self.operations = KneserNey(operations.ORDER)
         self._tiers = Column(np.int8)
         self._is_modelled = Column(np.bool_)
-        self._source_words = self._target_words = 0
+        self.source_tokens = self.target_tokens = 0
 
     @property
     def length_ratio(self) -> float:
         """Target words for each source word."""
-        return (self._target_words + 1) / (self._source_words + 1)
+        return (self.target_tokens + 1) / (self.source_tokens + 1)
 
     def extend(self, sources: Ragged, targets: Ragged, origin: Origin) -> None:
         self.bitext.extend(sources, targets)
@@ -63,14 +63,14 @@ class PhraseStore:
         self._index(pairs[has_links & ~had_links], 1)
 
     def _admit(self, pairs: Array) -> None:
-        words = self._target_words + np.cumsum(self.bitext.target.lengths(pairs))
+        words = self.target_tokens + np.cumsum(self.bitext.target.lengths(pairs))
         is_corpus = self._tiers.view[pairs] == CORPUS_TIER
         self._is_modelled.view[pairs] = ~is_corpus | (words <= MAX_MODELLED_WORDS)
 
     def _count_links(self, pairs: Array, sign: int) -> None:
         if len(pairs):
-            self._source_words += sign * int(self.bitext.source.lengths(pairs).sum())
-            self._target_words += sign * int(self.bitext.target.lengths(pairs).sum())
+            self.source_tokens += sign * int(self.bitext.source.lengths(pairs).sum())
+            self.target_tokens += sign * int(self.bitext.target.lengths(pairs).sum())
             count_pairs(self.lexicon, self.bitext, pairs, sign)
             modelled = pairs[self._is_modelled.view[pairs]]
             self.operations.count(operations.operations_of(self.bitext, modelled), sign)
@@ -88,7 +88,7 @@ class PhraseStore:
             "operations": self.operations.state(),
             "tiers": self._tiers.state(),
             "is_modelled": self._is_modelled.state(),
-            "words": [self._source_words, self._target_words],
+            "words": [self.source_tokens, self.target_tokens],
         }
 
     @classmethod
@@ -100,5 +100,5 @@ class PhraseStore:
         store.operations = KneserNey.from_state(state["operations"])
         store._tiers = Column.from_state(state["tiers"])
         store._is_modelled = Column.from_state(state["is_modelled"])
-        store._source_words, store._target_words = state["words"]
+        store.source_tokens, store.target_tokens = state["words"]
         return store
