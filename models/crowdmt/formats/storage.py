@@ -7,7 +7,7 @@ import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, BinaryIO, TextIO, cast
 
@@ -27,24 +27,55 @@ def reading(path: FilePath) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def replacing(*paths: FilePath) -> Iterator[list[TextIO]]:
-    """UTF-8 streams whose files take the place of `paths` only once all are complete."""
+def drafting(path: Path, *, alone: bool = False, durable: bool = False) -> Iterator[Path]:
+    """A name to write under. That file takes the place of `path` unless the block fails.
+
+    A writer that is `alone` always gets the same name, so killed ones leave no heap of drafts.
+    """
+    draft = path.with_suffix(".draft") if alone else path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        draft.unlink(missing_ok=True)
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if durable:
+        _flush_directory(path.parent)
+
+
+def _flush_directory(path: Path) -> None:
+    """Not every system can."""
+    with suppress(OSError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def replacing_bytes(*paths: FilePath, private: bool = False) -> Iterator[list[BinaryIO]]:
+    """Files that take the place of `paths` only once all are complete, and on disk."""
     names = " and ".join(map(str, paths))
-    moves: list[tuple[Path, Path]] = []
     try:
         if len({Path(path).resolve() for path in paths}) < len(paths):
             raise InputError(f"{names} are the same file. Give two different names.")
-        with ExitStack() as stack:
-            yield [stack.enter_context(_draft(Path(path), moves)) for path in paths]
-        for draft, final in moves:
-            draft.replace(final)
+        with ExitStack() as drafts, ExitStack() as files:
+            yield [files.enter_context(_writing(Path(path), drafts, private)) for path in paths]
     except OSError as error:
         raise InputError(f"{names}: cannot be written: {error.strerror or error}.") from None
     except UnicodeEncodeError:
         raise InputError(f"{names}: cannot be written: the text has a lone surrogate.") from None
-    finally:
-        for draft, _ in moves:
-            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(*paths: FilePath) -> Iterator[list[TextIO]]:
+    """`replacing_bytes` as UTF-8 streams, gzipped where the name says so."""
+    with replacing_bytes(*paths) as files, ExitStack() as stack:
+        yield [
+            stack.enter_context(_encoder(file, is_gzipped(path)))
+            for file, path in zip(files, paths, strict=True)
+        ]
 
 
 def write_bytes(path: FilePath, data: bytes) -> None:
@@ -53,20 +84,18 @@ def write_bytes(path: FilePath, data: bytes) -> None:
 
 
 @contextmanager
-def _draft(path: Path, moves: list[tuple[Path, Path]]) -> Iterator[TextIO]:
+def _writing(path: Path, drafts: ExitStack, private: bool) -> Iterator[BinaryIO]:
     if path.exists() and not path.is_file():
         # A pipe or a device is written to, never replaced.
-        with path.open("wb") as file, _encoder(file, is_gzipped(path)) as text:
-            yield text
+        with path.open("wb") as file:
+            yield file
         return
-    final = path.resolve()
-    draft = final.with_name(f".{uuid.uuid4().hex}.part")
-    with draft.open("xb") as file:
-        moves.append((draft, final))
-        if final.exists():
-            shutil.copymode(final, draft)
-        with _encoder(file, is_gzipped(path)) as text:
-            yield text
+    draft = drafts.enter_context(drafting(path.resolve(), durable=True))
+    draft.touch(0o600 if private else 0o666, exist_ok=False)
+    with draft.open("wb") as file:
+        if path.exists() and not private:
+            shutil.copymode(path, draft)
+        yield file
         file.flush()
         os.fsync(file.fileno())
 

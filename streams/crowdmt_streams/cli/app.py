@@ -1,6 +1,7 @@
 """The `crowdmt` command, and the options that say where its data is."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import permutations
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import click
 from crowdmt import __version__
 from crowdmt_streams.cli.output import ProgressBars, say
 from crowdmt_streams.runtime.base import Runtime
+from crowdmt_streams.runtime.database import StorageError
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import projects
 
@@ -68,7 +70,9 @@ class Command(click.Command):
         self._refuse_overwriting(ctx)
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
+        except BrokenPipeError:
+            raise
+        except (KeyboardInterrupt, StorageError, OSError):
             if opened := ctx.meta.get(OPENED):
                 _mention_saved_imports(*opened)
             raise
@@ -91,9 +95,10 @@ class Command(click.Command):
 
 
 def _mention_saved_imports(project: Project, since: int) -> None:
-    for position in project.journal.commits():
-        if position > since:
-            say(f"Import {position} was saved already; `crowdmt undo {position}` takes it back.")
+    with suppress(StorageError):
+        for saved in project.journal.commits():
+            if saved > since:
+                say(f"Import {saved} was saved already; `crowdmt undo {saved}` takes it back.")
 
 
 class Group(click.Group):

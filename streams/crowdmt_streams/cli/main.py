@@ -1,32 +1,45 @@
-"""The entry point: finds the commands, and turns errors into plain messages."""
+"""The entry point: finds the commands, and turns errors into plain messages.
 
-import importlib
+It imports them late, so that Ctrl-C is as quiet during start-up as after it.
+"""
+
 import io
-import logging
-import pkgutil
+import os
 import sys
-
-from crowdmt.errors import CrowdmtError
-from crowdmt_streams import cli as commands
-from crowdmt_streams.cli.app import cli
-from crowdmt_streams.cli.output import ProgressBars, say
 
 
 def main() -> None:
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        importlib.import_module(module.name)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit("\nAborted!")
+
+
+def _run() -> None:
+    import importlib
+    import logging
+    import pkgutil
+
+    from crowdmt.errors import CrowdmtError
+    from crowdmt_streams import cli as commands
+    from crowdmt_streams.cli.app import cli
+    from crowdmt_streams.cli.output import ProgressBars
+
+    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+        importlib.import_module(module.name)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("crowdmt_streams").setLevel(logging.INFO)
     try:
         cli(prog_name="crowdmt")
     except CrowdmtError as error:
-        say(f"Error: {error}")
-        sys.exit(1)
+        sys.exit(f"Error: {error}")
     except OSError as error:
         cause = error.strerror or str(error)
-        say(f"Error: {error.filename}: {cause}" if error.filename else f"Error: {cause}")
-        sys.exit(1)
+        sys.exit(f"Error: {error.filename}: {cause}" if error.filename else f"Error: {cause}")
     finally:
         ProgressBars.clear()

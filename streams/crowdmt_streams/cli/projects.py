@@ -5,6 +5,7 @@ import click
 from crowdmt.errors import CrowdmtError
 from crowdmt_streams.cli.app import cli, open_project, open_runtime, place
 from crowdmt_streams.cli.output import json_option, print_fields, print_json, say
+from crowdmt_streams.runtime.database import damaged
 from crowdmt_streams.service import projects, settings
 
 
@@ -59,6 +60,6 @@ def verify(as_json: bool) -> None:
     else:
         print_fields({name: ", ".join(parts) or "ok" for name, parts in found.items()})
     if found["journal"]:
-        raise CrowdmtError(f"{project.journal.path} is damaged; restore a backup")
+        raise damaged(project.journal.path, found["journal"][0])
     if not agrees:
         raise CrowdmtError(f"the live state differs; delete {project.cache} to rebuild it")

@@ -1,27 +1,30 @@
 """The runtime that needs only a directory: the sequencer is an insert, and ownership a lock."""
 
+import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from crowdmt.errors import InputError
 from crowdmt_streams.events.wire import Envelope
 from crowdmt_streams.runtime.base import PRIVATE, Runtime
 from crowdmt_streams.runtime.changes import Changes
-from crowdmt_streams.runtime.database import Database, StorageError
-from crowdmt_streams.runtime.journal import JOURNAL_FILE, Journal, Record
+from crowdmt_streams.runtime.database import Database, damaged
+from crowdmt_streams.runtime.journal import JOURNAL_FILE, Journal, Record, create_journal
+from crowdmt_streams.runtime.locks import locked
 from crowdmt_streams.runtime.project import Mark, Project
 from crowdmt_streams.runtime.release import release
 from crowdmt_streams.runtime.sequencer import Receipt, sequence
 from crowdmt_streams.topology import Role
 
 REGISTRY_SCHEMA = ("CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, value BLOB NOT NULL)",)
+MARK_READS = 3
 
 
 class EmbeddedProject(Project):
@@ -29,6 +32,9 @@ class EmbeddedProject(Project):
         super().__init__(name, directory, Journal(directory / JOURNAL_FILE), changes)
         self._queue: list[tuple[Sequence[Envelope], Future[list[Receipt]]]] = []
         self._committing = threading.Lock()
+        self._marks: dict[str, tuple[bytes, Mark]] = {}
+        if not self.journal.end():
+            raise damaged(self.journal.path, "it is empty")
 
     def append(self, envelopes: Sequence[Envelope]) -> list[Receipt]:
         receipts: Future[list[Receipt]] = Future()
@@ -60,31 +66,42 @@ class EmbeddedProject(Project):
         """An owner that dies drops its lock, and the waiter takes over."""
 
     def mark(self, role: Role) -> Mark:
-        with suppress(OSError, msgspec.DecodeError):
-            stored = (self.cache / f"{role.name}.mark").read_bytes()
+        """The file's first line is a checksum and the mark. A read can cross a write, and fail."""
+        for _ in range(MARK_READS):
+            with suppress(OSError):
+                line = (self.cache / f"{role.name}.mark").read_bytes().partition(b"\n")[0]
+                known = self._marks.get(role.name)
+                if known and known[0] == line:
+                    return known[1]
+                if line == _checksummed(stored := line.partition(b" ")[2]):
+                    self._marks[role.name] = known = (line, self._decoded(stored))
+                    return known[1]
+        return Mark()
+
+    def _decoded(self, stored: bytes) -> Mark:
+        with suppress(msgspec.DecodeError):
             stamp, mark = msgspec.json.decode(stored, type=tuple[str, Mark])
             if stamp == self._stamp(mark):
                 return mark
         return Mark()
 
     def publish(self, role: Role, mark: Mark) -> None:
-        draft = self.cache / f"{role.name}.mark-draft"
-        draft.write_bytes(msgspec.json.encode((self._stamp(mark), mark)))
-        draft.replace(draft.with_suffix(".mark"))
+        """In place: ext4 flushes a file that replaces another, or that was truncated."""
+        line = _checksummed(msgspec.json.encode((self._stamp(mark), mark)))
+        path = self.cache / f"{role.name}.mark"
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+            file.write(line + b"\n")
         self.changes.announce()
 
     def _stamp(self, mark: Mark) -> str:
         return f"{release()}/{self.journal.anchor(mark.applied)}"
 
-    @contextmanager
-    def owning(self, role: Role) -> Iterator[bool]:
-        lock = FileLock(self.cache / f"{role.name}.owner")
-        with suppress(Timeout):
-            lock.acquire(blocking=False)
-        try:
-            yield lock.is_locked
-        finally:
-            lock.release()
+    def owning(self, role: Role) -> AbstractContextManager[bool]:
+        return locked(self.cache / f"{role.name}.owner", wait=False)
+
+
+def _checksummed(content: bytes) -> bytes:
+    return b"%x %b" % (zlib.crc32(content), content)
 
 
 class TableRegistry:
@@ -112,14 +129,6 @@ class TableRegistry:
                 self._database.query("INSERT OR REPLACE INTO items VALUES (?, ?)", (key, value))
 
 
-def _was_created(path: Path) -> bool:
-    try:
-        return Journal(path).end() > 0
-    except StorageError:
-        # It is listed, so that the error comes when it is used, and spares the other projects.
-        return True
-
-
 class EmbeddedRuntime(Runtime):
     def __init__(self, data: Path) -> None:
         super().__init__(data)
@@ -130,22 +139,14 @@ class EmbeddedRuntime(Runtime):
 
     def names(self) -> list[str]:
         paths = (self.data / "projects").glob(f"*/{JOURNAL_FILE}")
-        return sorted(
-            path.parent.name
-            for path in paths
-            if path.parent.name in self._projects or _was_created(path)
-        )
+        return sorted(path.parent.name for path in paths)
 
     def create(self, name: str, records: Iterable[Record]) -> None:
         self.data.mkdir(PRIVATE, parents=True, exist_ok=True)
         directory = self.data / "projects" / name
         directory.mkdir(PRIVATE, parents=True, exist_ok=True)
-        journal = Journal(directory / JOURNAL_FILE)
-        with journal.transaction():
-            if journal.end():
-                raise InputError(f"a project named {name!r} exists already in {self.data}")
-            for record in records:
-                journal.insert(record)
+        if not create_journal(directory / JOURNAL_FILE, records):
+            raise InputError(f"a project named {name!r} exists already in {self.data}")
 
     def _open(self, name: str) -> Project:
         return EmbeddedProject(name, self.data / "projects" / name, self.changes)

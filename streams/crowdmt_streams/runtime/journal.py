@@ -12,7 +12,8 @@ from crowdmt.errors import InputError
 from crowdmt_streams.events.base import Chunk, Entry, chunks_of
 from crowdmt_streams.events.project import ImportCommitted, Undone, commits_of, undoing_of
 from crowdmt_streams.events.wire import decode
-from crowdmt_streams.runtime.database import Database, StorageError
+from crowdmt_streams.runtime.clock import Clock
+from crowdmt_streams.runtime.database import Database, StorageError, create, damaged
 from crowdmt_streams.topology import Topic
 
 SCHEMA = (
@@ -22,6 +23,7 @@ SCHEMA = (
     "CREATE INDEX IF NOT EXISTS by_topic ON entries (topic)",
     "CREATE INDEX IF NOT EXISTS by_reference ON entries (reference) WHERE reference IS NOT NULL",
 )
+INSERT = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)"
 JOURNAL_FILE = "journal.sqlite"
 PAGE_ROWS = 128
 END_OF_TIME = 2**62
@@ -38,21 +40,31 @@ class Record(NamedTuple):
     body: bytes
 
 
+def create_journal(path: Path, records: Iterable[Record]) -> bool:
+    return create(path, SCHEMA, ((INSERT, record) for record in records))
+
+
 class Journal:
     def __init__(self, path: Path, *, durable: bool = True) -> None:
         self.path = path
         self._database = Database(path, SCHEMA, durable=durable)
+        self._clock = Clock()
 
     def transaction(self) -> AbstractContextManager[None]:
         return self._database.transaction()
 
     def insert(self, *records: Record) -> None:
         for record in records:
-            self._database.query("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", record)
+            self._database.query(INSERT, record)
 
     def end(self) -> int:
         """The position of the last entry; positions count from 1 and have no gaps."""
         return int(self._database.query("SELECT max(position) FROM entries")[0][0] or 0)
+
+    def now(self) -> int:
+        """The time that a new entry would get."""
+        rows = self._database.query("SELECT time FROM entries ORDER BY position DESC LIMIT 1")
+        return self._clock.now(rows[0][0] if rows else 0)
 
     def last(self, topic: Topic, until: int = END_OF_TIME) -> int:
         """The position of the topic's last entry, or 0."""
@@ -119,6 +131,8 @@ class Journal:
             raise StorageError(
                 f"{self.path}: entry {record.position} is damaged, or from a newer crowdmt: {error}"
             ) from None
+        except ValueError:
+            raise damaged(self.path, f"entry {record.position} is not JSON") from None
 
     def read(
         self, topics: Sequence[Topic], after: int = 0, until: int = END_OF_TIME
@@ -155,5 +169,5 @@ class Journal:
     def _stored(self, position: int) -> Record:
         record = self.at(position)
         if record is None:
-            raise StorageError(f"{self.path}: entry {position} is missing; restore a backup")
+            raise damaged(self.path, f"entry {position} is missing")
         return record

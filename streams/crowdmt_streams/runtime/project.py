@@ -19,7 +19,7 @@ from crowdmt_streams.events.project import ProjectCreated, Tick
 from crowdmt_streams.events.wire import Envelope, seal
 from crowdmt_streams.runtime.changes import Changes
 from crowdmt_streams.runtime.journal import Journal
-from crowdmt_streams.runtime.sequencer import Receipt, chain, clock_time, head_of
+from crowdmt_streams.runtime.sequencer import Receipt, chain, head_of
 from crowdmt_streams.topology import DECIDERS, Role, Topic
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ class Project(ABC):
     def tick(self, role: Role) -> bool:
         """Tell the agent the time if its deadline has passed, and say whether it was told."""
         mark = self.mark(role)
-        if mark.deadline is None or mark.deadline > clock_time():
+        if mark.deadline is None or mark.deadline > self.journal.now():
             return False
         with self.owning(role) as owner:
             return (

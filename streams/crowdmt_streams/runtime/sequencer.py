@@ -1,6 +1,5 @@
 """The rules by which an event enters the journal, the same on both runtimes."""
 
-import time
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -19,11 +18,6 @@ class Receipt(NamedTuple):
     position: int = 0
     """Of the new entry, or of the one that it repeats."""
     reason: str = ""
-
-
-def clock_time() -> int:
-    """The wall clock, in the journal's unit: milliseconds since 1970."""
-    return time.time_ns() // 1_000_000
 
 
 def decisions_of(agent: str) -> str:
@@ -59,9 +53,7 @@ def _author(envelope: Envelope) -> str:
 
 def sequence(journal: Journal, envelopes: Sequence[Envelope]) -> list[Receipt]:
     """Check, stamp and insert each event, inside the caller's transaction."""
-    last = journal.at(journal.end())
-    position = last.position if last else 0
-    now = max(clock_time(), last.time if last else 0)
+    position, now = journal.end(), journal.now()
     receipts = []
     for envelope in envelopes:
         receipt = _repeat(journal, envelope)

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 import xxhash
-from filelock import FileLock
 
+from crowdmt.formats.storage import drafting
 from crowdmt.state import State
+from crowdmt_streams.runtime.locks import locked
 from crowdmt_streams.runtime.release import release
 
 ALIGNMENT = 64
@@ -57,15 +58,12 @@ def save(path: Path, snapshot: Snapshot) -> None:
     checksum = xxhash.xxh3_128()
     for block in blocks:
         checksum.update(block)
-    # One draft name, under a lock, so that killed writers leave no growing heap of drafts.
-    draft = path.with_suffix(".draft")
-    with FileLock(path.with_suffix(".writing")):
-        try:
-            with draft.open("wb") as file:
-                file.writelines([checksum.digest(), *blocks])
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    with (
+        locked(path.with_suffix(".writing")),
+        drafting(path, alone=True) as draft,
+        draft.open("wb") as file,
+    ):
+        file.writelines([checksum.digest(), *blocks])
 
 
 def load(path: Path) -> Snapshot | None:

@@ -5,7 +5,6 @@ the registry's items, and a closing line with the number of lines before it.
 """
 
 import gzip
-import os
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -15,6 +14,7 @@ from typing import NamedTuple
 import msgspec
 
 from crowdmt.errors import InputError
+from crowdmt.formats.storage import replacing_bytes
 from crowdmt_streams.events.project import ProjectCreated
 from crowdmt_streams.events.wire import decode
 from crowdmt_streams.runtime.base import Runtime
@@ -75,20 +75,14 @@ def back_up(runtime: Runtime, projects: Sequence[Project], path: Path) -> Summar
         for project in projects:
             for record in project.journal.records(until=ends[project.name]):
                 project.progress(f"Copying {project.name}", record.position, ends[project.name])
+                # A copy that would not restore must not take the place of one that would.
+                project.journal.entry(record)
                 yield Stored(project.name, *record[:-1], msgspec.Raw(record.body))
         yield from (Item(key, value) for key, value in items.items())
         yield Closing(1 + sum(ends.values()) + len(items))
 
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            with gzip.GzipFile("", "wb", 3, file) as packed:
-                packed.writelines(msgspec.json.encode(line) + b"\n" for line in lines())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing_bytes(path, private=True) as (file,), gzip.GzipFile("", "wb", 3, file) as packed:
+        packed.writelines(msgspec.json.encode(line) + b"\n" for line in lines())
     return Summary(ends, len(items))
 
 

@@ -9,10 +9,10 @@ from crowdmt.errors import InputError
 from crowdmt_streams.events.project import ProjectCreated
 from crowdmt_streams.events.wire import seal
 from crowdmt_streams.runtime.base import Runtime, UnknownProjectError
+from crowdmt_streams.runtime.clock import clock_time
 from crowdmt_streams.runtime.embedded import EmbeddedRuntime
 from crowdmt_streams.runtime.journal import Record
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.runtime.sequencer import clock_time
 from crowdmt_streams.service.keys import Key
 from crowdmt_streams.service.languages import base_of
 from crowdmt_streams.topology import DECIDERS, ROLES, Topic

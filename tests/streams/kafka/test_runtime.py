@@ -139,6 +139,9 @@ def test_the_sequencer_resumes_from_the_journal_alone(deployment, outsider):
 
 
 def test_a_writer_fetches_what_it_was_not_given_and_fences_the_one_before(deployment, outsider):
+    async def start(runtime, copy):
+        return PartitionWriter(runtime, copy)
+
     def give(runtime, writer, offset):
         value = json.dumps(edit_event(str(offset), id=str(offset))).encode()
         record = Input(Origin("post-edits", 0, offset), 0.0, value)
@@ -149,9 +152,7 @@ def test_a_writer_fetches_what_it_was_not_given_and_fences_the_one_before(deploy
         outsider.send("post-edits", *(edit_event(str(n), id=str(n)) for n in range(6)))
         writers = []
         for runtime, offset in ((one, 1), (two, 3)):
-            writers.append(writer := PartitionWriter(runtime, 0))
-            loop = runtime.connection.loop
-            loop.call_soon_threadsafe(runtime.connection.keep_running, writer.run())
+            writers.append(writer := runtime.connection.run(start(runtime, runtime.partition(0))))
             give(runtime, writer, offset)
             eventually(lambda offset=offset: len(edited(project)) == offset + 1)
         give(one, writers[0], 5)

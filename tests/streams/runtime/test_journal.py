@@ -1,5 +1,7 @@
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,7 +10,8 @@ from crowdmt_streams.events.crowd import Workers
 from crowdmt_streams.events.project import ImportCommitted, Undone
 from crowdmt_streams.events.translation import PairRow, Pairs, PostEdit
 from crowdmt_streams.events.wire import RECORD_BYTES, check, pack, seal
-from crowdmt_streams.runtime import sequencer
+from crowdmt_streams.runtime import clock, sequencer
+from crowdmt_streams.runtime.embedded import EmbeddedRuntime
 from crowdmt_streams.runtime.journal import Journal
 from crowdmt_streams.topology import Topic
 
@@ -25,12 +28,21 @@ def test_a_retry_changes_nothing_and_a_reused_id_is_refused(project):
     assert events(project, Topic.POST_EDITS) == [PostEdit("hola", "hello")]
 
 
-def test_time_never_goes_back(project, monkeypatch):
+@pytest.mark.parametrize("reopened", [False, True])
+def test_time_runs_on_when_the_clock_is_set_back(project, monkeypatch, reopened):
+    fake = SimpleNamespace(time_ns=time.time_ns, monotonic=lambda: 0.0)
+    monkeypatch.setattr(clock, "time", fake)
     project.write(PostEdit("uno", "one"))
-    monkeypatch.setattr(sequencer.time, "time_ns", lambda: 5)
+    fake.time_ns = lambda: 5
+    if reopened:
+        project = EmbeddedRuntime(project.cache.parents[2]).project(project.name)
+        project.journal.now()
+    fake.monotonic = lambda: 30.0
     project.write(PostEdit("dos", "two"))
     first, second = project.journal.read([Topic.POST_EDITS])
-    assert second.time == first.time
+    assert second.time == first.time + 30_000
+    fake.time_ns = lambda: (second.time + 1) * 10**6
+    assert project.journal.now() == second.time + 1
 
 
 def test_chunks_take_effect_at_their_commit_or_never(project):
@@ -110,7 +122,7 @@ def test_a_newer_format_and_a_damaged_file_are_refused_clearly(tmp_path):
     with pytest.raises(CrowdmtError, match="newer crowdmt"):
         Journal(tmp_path / "newer.sqlite")
     (tmp_path / "damaged.sqlite").write_bytes(b"nonsense" * 1000)
-    with pytest.raises(CrowdmtError, match=r"damaged\.sqlite: file is not a database"):
+    with pytest.raises(CrowdmtError, match=r"damaged\.sqlite is damaged \(file is not a"):
         Journal(tmp_path / "damaged.sqlite")
 
 

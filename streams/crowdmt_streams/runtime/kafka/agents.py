@@ -29,7 +29,6 @@ class SequencerAgent:
         self._runtime = runtime
         self._cluster = runtime.connection.cluster
         self.writers: dict[int, PartitionWriter] = {}
-        self.tasks: dict[int, asyncio.Task[None]] = {}
         self.app = AgentApp(self._cluster, SEQUENCER, self._resume)
         self.app.agent(self.app.raw_topics(*INPUTS), name=SEQUENCER)(self._agent())
         self.app.on_rebalance_complete.connect(self._release_lost, weak=False)
@@ -53,14 +52,13 @@ class SequencerAgent:
         kept = {tp.partition for tp in self.app.consumer.assignment()}
         self._runtime.assigned[SEQUENCER] = frozenset(kept)
         for number in self.writers.keys() - kept:
-            del self.writers[number]
-            self.tasks.pop(number).cancel()
+            self.writers.pop(number).task.cancel()
 
     async def _resume(self, assignment: set[TP]) -> Mapping[TP, int]:
         for number in {tp.partition for tp in assignment} - self.writers.keys():
-            writer = await asyncio.to_thread(PartitionWriter, self._runtime, number)
-            if self.writers.setdefault(number, writer) is writer:
-                self.tasks[number] = asyncio.create_task(writer.run())
+            copy = await asyncio.to_thread(self._runtime.partition, number)
+            if number not in self.writers:
+                self.writers[number] = PartitionWriter(self._runtime, copy)
         # An offset that is behind costs only reading, so a long copy need not hold up the group.
         with suppress(TimeoutError, CrowdmtError):
             async with asyncio.timeout(CATCH_UP_SECONDS):
@@ -133,19 +131,22 @@ class Agents:
         for app in self._apps:
             if app.crashed:
                 raise CrowdmtError(f"{app.conf.id} stopped: {app._crash_reason!r}")
-        for task in list(self._sequencer.tasks.values()) if self._sequencer else ():
-            if task.done() and not task.cancelled():
-                task.result()
+        for writer in self._writers().values():
+            if writer.task.done() and not writer.task.cancelled():
+                writer.task.result()
+
+    def _writers(self) -> dict[int, PartitionWriter]:
+        """A copy, since other threads ask while a rebalance changes them."""
+        return dict(self._sequencer.writers) if self._sequencer else {}
 
     def are_ready(self) -> bool:
-        writers = list(self._sequencer.writers.values()) if self._sequencer else []
         assigned = all(name in self._runtime.assigned for name in self._names)
-        return assigned and all(writer.ready for writer in writers)
+        return assigned and all(writer.ready for writer in self._writers().values())
 
     async def input_lag(self) -> dict[tuple[str, int], int]:
         """Records not yet sequenced, by input topic and partition."""
         cluster = self._runtime.connection.cluster
-        writers = dict(self._sequencer.writers) if self._sequencer else {}
+        writers = self._writers()
         wanted = {TP(cluster.topic(t), n): (str(t), n) for t in INPUTS for n in writers}
         ends = await self._runtime.connection.ends(list(wanted)) if wanted else {}
         return {

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import (
     GroupCoordinatorNotAvailableError,
@@ -167,6 +167,19 @@ class Connection:
         await self.ping()
         async with self.promptly():
             return dict(await self._offsets.end_offsets(partitions))
+
+    async def read(self, partition: TopicPartition, start: int, stop: int) -> list[ConsumerRecord]:
+        """The records between two offsets, through a consumer of their own."""
+        consumer, found = await self.consumer(), []
+        try:
+            consumer.assign([partition])
+            consumer.seek(partition, start)
+            while await consumer.position(partition) < stop:
+                fetched = await consumer.getmany(timeout_ms=FETCH_WAIT_MS)
+                found += [record for record in fetched.get(partition, ()) if record.offset < stop]
+        finally:
+            await self.release(consumer)
+        return found
 
     async def has_members(self, agent: str) -> bool:
         async with self.admin() as admin:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -15,10 +14,11 @@ import xxhash
 from aiokafka import ConsumerRecord, TopicPartition
 
 from crowdmt.errors import CrowdmtError
+from crowdmt.formats.storage import drafting
 from crowdmt_streams.runtime.database import FORMAT_VERSION, StorageError
 from crowdmt_streams.runtime.journal import JOURNAL_FILE, Journal
 from crowdmt_streams.runtime.kafka.cluster import JOURNAL, MARKS
-from crowdmt_streams.runtime.kafka.connection import FETCH_WAIT_MS, Connection
+from crowdmt_streams.runtime.kafka.connection import Connection
 from crowdmt_streams.runtime.kafka.follower import Follower
 from crowdmt_streams.runtime.kafka.records import Frame
 from crowdmt_streams.runtime.project import Mark, UnreachableError
@@ -81,18 +81,9 @@ class PartitionCopy(Follower):
             return True
         if (await self.connection.ends([self._journal_topic]))[self._journal_topic] <= offset:
             return False
-        consumer = await self.connection.consumer()
-        try:
-            consumer.assign([self._journal_topic])
-            consumer.seek(self._journal_topic, offset)
-            async with self.connection.promptly():
-                while await consumer.position(self._journal_topic) == offset:
-                    fetched = await consumer.getmany(timeout_ms=FETCH_WAIT_MS, max_records=1)
-        finally:
-            await self.connection.release(consumer)
-        return (
-            bool(fetched) and _digest(fetched[self._journal_topic][0]) == self.bookmark.frame_digest
-        )
+        async with self.connection.promptly():
+            records = await self.connection.read(self._journal_topic, offset, offset + 1)
+        return [_digest(record) for record in records] == [self.bookmark.frame_digest]
 
     def journal(self, key: str) -> Journal:
         with self._opening:
@@ -160,10 +151,8 @@ class PartitionCopy(Follower):
 
     def save(self) -> None:
         self._saved = time.monotonic()
-        draft = self.directory / f"bookmark.{os.getpid()}-{id(self)}"
-        with suppress(OSError):
+        with suppress(OSError), drafting(self.directory / "bookmark.json") as draft:
             draft.write_bytes(msgspec.json.encode(self.bookmark))
-            draft.replace(draft.with_suffix(".json"))
 
 
 def _digest(record: ConsumerRecord) -> str:

@@ -1,13 +1,13 @@
 """The registry as a compacted topic, held in memory."""
 
 import asyncio
-import os
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from aiokafka import ConsumerRecord, TopicPartition
 
+from crowdmt.formats.storage import drafting
 from crowdmt_streams.runtime.kafka.cluster import REGISTRY
 from crowdmt_streams.runtime.kafka.connection import Connection
 from crowdmt_streams.runtime.kafka.follower import Follower
@@ -33,10 +33,11 @@ class TopicRegistry(Follower):
     def open(self) -> None:
         try:
             self.connection.run(self.sync())
-        except UnreachableError:
-            if not self._copy.exists():
-                raise
-            self._stand_in = msgspec.msgpack.decode(self._copy.read_bytes())
+        except UnreachableError as unreachable:
+            try:
+                self._stand_in = msgspec.msgpack.decode(self._copy.read_bytes())
+            except (OSError, msgspec.DecodeError):
+                raise unreachable from None
             self._index(_claims_in(self._stand_in or {}))
         self._unsaved = True
         self.connection.loop.call_soon_threadsafe(self.connection.keep_running, self._keep_copy())
@@ -71,9 +72,8 @@ class TopicRegistry(Follower):
     def save(self) -> None:
         if self._unsaved and self._stand_in is None:
             self._unsaved = False
-            draft = self._copy.with_suffix(f".{os.getpid()}-{id(self)}")
-            draft.write_bytes(msgspec.msgpack.encode(self._values))
-            draft.replace(self._copy)
+            with drafting(self._copy) as draft:
+                draft.write_bytes(msgspec.msgpack.encode(self._values))
 
     def get(self, key: str) -> bytes | None:
         if self._stand_in is not None:

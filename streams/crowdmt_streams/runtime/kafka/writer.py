@@ -19,8 +19,8 @@ from crowdmt_streams.runtime import metrics
 from crowdmt_streams.runtime.journal import Record
 from crowdmt_streams.runtime.kafka import intake
 from crowdmt_streams.runtime.kafka.cluster import COMMANDS, JOURNAL, REJECTED
-from crowdmt_streams.runtime.kafka.connection import FETCH_WAIT_MS
 from crowdmt_streams.runtime.kafka.intake import Input, Request
+from crowdmt_streams.runtime.kafka.partition import PartitionCopy
 from crowdmt_streams.runtime.kafka.records import Frame, record_size
 from crowdmt_streams.runtime.kafka.runtime import KafkaRuntime
 from crowdmt_streams.runtime.project import UnreachableError
@@ -44,21 +44,22 @@ class Outgoing(NamedTuple):
 
 
 class PartitionWriter:
-    """Sequences a partition's inputs in transactions. It runs on the connection's loop.
+    """Sequences a partition's inputs in transactions. It starts at once, on the connection's loop.
 
     It may be given records twice, or miss some: the journal says which it needs.
     """
 
-    def __init__(self, runtime: KafkaRuntime, number: int) -> None:
-        self.number = number
+    def __init__(self, runtime: KafkaRuntime, copy: PartitionCopy) -> None:
+        self.number = copy.number
         self.queue: asyncio.Queue[list[Input]] = asyncio.Queue(QUEUED_FETCHES)
-        self.copy = runtime.partition(number)
+        self.copy = copy
         self.ready = False
         self._runtime = runtime
         self._connection = runtime.connection
         self._caught_up: set[str] = set()
+        self.task = asyncio.create_task(self._run())
 
-    async def run(self) -> None:
+    async def _run(self) -> None:
         batch: list[Input] = []
         # SQLite transactions belong to a thread, and this one spans the broker's.
         thread = ThreadPoolExecutor(1, f"sequencer-{self.number}")
@@ -119,16 +120,7 @@ class PartitionWriter:
     async def _fetch(self, topic: str, start: int, stop: int) -> list[Input]:
         """A gap is nearly always a transaction's marker, but a rebalance can drop records too."""
         partition = TopicPartition(self._connection.cluster.topic(topic), self.number)
-        consumer = await self._connection.consumer()
-        found = []
-        try:
-            consumer.assign([partition])
-            consumer.seek(partition, start)
-            while await consumer.position(partition) < stop:
-                fetched = await consumer.getmany(timeout_ms=FETCH_WAIT_MS)
-                found += [record for record in fetched.get(partition, ()) if record.offset < stop]
-        finally:
-            await self._connection.release(consumer)
+        found = await self._connection.read(partition, start, stop)
         return [Input.of(topic, record) for record in found]
 
     def _write(self, producer: AIOKafkaProducer, inputs: list[Input]) -> None:
