@@ -59,6 +59,8 @@ class Role(NamedTuple):
     emits: tuple[Topic, ...] = ()
     slow: bool = False
     """Its rounds can take minutes, so only an import or a request for its work waits for it."""
+    reopens_quickly: bool = False
+    """Its snapshot opens at once, so a server can take bulk work's result from another process."""
 
     @property
     def reads(self) -> tuple[Topic, ...]:
@@ -71,6 +73,7 @@ SELECTOR = Role(
     wakes_on=(Topic.SENTENCES, Topic.SELECTION, Topic.TASKS),
     follows=(*PAIRS, Topic.ALIGNMENTS, Topic.TUNING),
     emits=(Topic.SELECTED,),
+    reopens_quickly=True,
 )
 AGGREGATOR = Role(
     "aggregator",
@@ -91,11 +94,13 @@ LEARNER = Role(
     "crowdmt_streams.agents.learner:Learner",
     wakes_on=(*PAIRS, Topic.CORRECTIONS),
     emits=(Topic.ALIGNMENTS,),
+    reopens_quickly=True,
 )
 TRANSLATOR = Role(
     "translator",
     "crowdmt_streams.agents.translator:TranslatorAgent",
     follows=(*PAIRS, Topic.ALIGNMENTS, Topic.CORRECTIONS, Topic.ENGINE, Topic.WEIGHTS),
+    reopens_quickly=True,
 )
 TUNER = Role(
     "tuner",
@@ -103,6 +108,7 @@ TUNER = Role(
     wakes_on=(Topic.TUNING, Topic.ALIGNMENTS, Topic.TRANSLATIONS),
     emits=(Topic.WEIGHTS,),
     slow=True,
+    reopens_quickly=True,
 )
 EVALUATOR = Role(
     "evaluator",

@@ -19,6 +19,13 @@ class Agent(ABC):
     def apply(self, entry: Entry) -> None:
         """Change state, and emit nothing. It never fails: the entry is a fact already."""
 
+    def apply_early(self, entry: Entry) -> bool:
+        """Apply an entry ahead of pairs that came before it, unless it may depend on them.
+
+        Such a copy only answers queries, until one that has everything in order replaces it.
+        """
+        return False
+
     def decide(self) -> list[Decision]:
         """Answer some of what is unanswered, leaving the state as it was.
 

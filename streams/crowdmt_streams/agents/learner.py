@@ -15,7 +15,7 @@ from crowdmt.state import State
 from crowdmt.text import tokens
 from crowdmt_streams.agents.base import Agent
 from crowdmt_streams.agents.corrections import Corrections
-from crowdmt_streams.agents.pairs import NOTHING, PairBook
+from crowdmt_streams.agents.pairs import NOTHING, Gatherer, PairBook
 from crowdmt_streams.events.base import Decision, Entry
 from crowdmt_streams.events.project import ProjectCreated
 from crowdmt_streams.events.translation import Aligned
@@ -37,6 +37,7 @@ class Learner(Agent):
     def __init__(self, _: ProjectCreated) -> None:
         self.aligner = Aligner()
         self._book = PairBook()
+        self._gatherer = Gatherer(lambda pairs: self.aligner.add(pairs.sources, pairs.targets))
         self._corrections = Corrections()
         self._waiting = Column(np.bool_)
         self._origins = Column(np.int8)
@@ -75,8 +76,8 @@ class Learner(Agent):
             self._stop_waiting(removed)
             for origin, count in enumerate(np.bincount(self._origins.view[removed]).tolist()):
                 self._standing[origin] -= count
+        self._gatherer.take(entry, brought)
         if brought:
-            self.aligner.add(brought.sources, brought.targets)
             self._waiting.extend(np.ones(len(added), np.bool_))
             self._origins.extend(np.full(len(added), brought.origin))
             self._standing[brought.origin] += len(added)

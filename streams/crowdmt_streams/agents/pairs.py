@@ -1,14 +1,16 @@
 """Which sentence pairs stand: the one reading of the journal that every model of pairs shares."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column
+from crowdmt.mt.alignment.aligner import UNIT_PAIRS
 from crowdmt.mt.origin import Origin
 from crowdmt.state import State
 from crowdmt_streams.agents.rows import RowNumbers
-from crowdmt_streams.events.base import Entry, Event
+from crowdmt_streams.events.base import Entry, Event, RowId
 from crowdmt_streams.events.crowd import (
     Alternative,
     Alternatives,
@@ -52,9 +54,37 @@ def pairs_in(event: Event) -> Brought | None:
     return None
 
 
+def withdrawn_by(event: Event) -> list[RowId]:
+    match event:
+        case Translations(rows=picks):
+            return [pick.replaces for pick in picks if pick.replaces]
+        case Withdrawals(rows=withdrawn):
+            return [row.pair for row in withdrawn]
+    return []
+
+
 def _answers(origin: Origin, rows: list[Translation] | list[Alternative]) -> Brought:
     sources, targets = [row.source for row in rows], [row.translation for row in rows]
     return Brought(origin, sources, targets, [row.sentence_id for row in rows])
+
+
+class Gatherer:
+    """Joins an import's chunks, since a model learns many pairs at once much faster."""
+
+    def __init__(self, learn: Callable[[Brought], object]) -> None:
+        self._learn = learn
+        self._held: Brought | None = None
+
+    def take(self, entry: Entry, brought: Brought | None) -> None:
+        """Each entry's pairs are learned at once, and chunks' by the time of their commit."""
+        if self._held and brought:
+            self._held.sources.extend(brought.sources)
+            self._held.targets.extend(brought.targets)
+        self._held = self._held or brought
+        may_wait = isinstance(entry.event, Pairs)
+        if self._held and not (may_wait and len(self._held.sources) < UNIT_PAIRS):
+            self._learn(self._held)
+            self._held = None
 
 
 class PairBook:
@@ -78,15 +108,11 @@ class PairBook:
         return Change(brought, added, removed)
 
     def _withdrawn(self, entry: Entry) -> Array:
-        match entry.event:
-            case Translations(rows=picks):
-                return self.rows.numbers([pick.replaces for pick in picks if pick.replaces])
-            case Withdrawals(rows=withdrawn):
-                return self.rows.numbers([row.pair for row in withdrawn])
-            case Undone(row=row) if entry.undoes:
-                numbers = self.rows.at(entry.undoes.position)
-                return numbers if row is None else numbers[row : row + 1]
-        return NOTHING
+        if isinstance(entry.event, Undone) and entry.undoes:
+            numbers, row = self.rows.at(entry.undoes.position), entry.event.row
+            return numbers if row is None else numbers[row : row + 1]
+        ids = withdrawn_by(entry.event)
+        return self.rows.numbers(ids) if ids else NOTHING
 
     def state(self) -> State:
         return {"rows": self.rows.state(), "standing": self._standing.state()}

@@ -36,6 +36,10 @@ class RowNumbers:
         first, rows = self._by_position.slots[slot, [FIRST, COUNT]] if slot >= 0 else (0, 0)
         return np.arange(first, first + rows, dtype=np.int64)
 
+    def knows(self, ids: Sequence[RowId]) -> bool:
+        positions = np.array([position for position, _ in ids], np.int64)
+        return bool((self._by_position.locate(positions) >= 0).all())
+
     def numbers(self, ids: Sequence[RowId]) -> Array:
         """The numbers of rows that have been added."""
         positions, rows = np.array(ids, np.int64).reshape(-1, 2).T.copy()

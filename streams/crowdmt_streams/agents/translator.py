@@ -9,10 +9,10 @@ from crowdmt.state import State
 from crowdmt.text import tokens
 from crowdmt_streams.agents.base import Agent
 from crowdmt_streams.agents.corrections import Corrections
-from crowdmt_streams.agents.pairs import PairBook
+from crowdmt_streams.agents.pairs import Brought, Gatherer, PairBook, withdrawn_by
 from crowdmt_streams.agents.terms import TermLog
 from crowdmt_streams.events.base import Entry
-from crowdmt_streams.events.project import ProjectCreated
+from crowdmt_streams.events.project import ImportCommitted, ProjectCreated, Undone
 from crowdmt_streams.events.translation import (
     Aligned,
     AlignmentCorrected,
@@ -28,6 +28,7 @@ class TranslatorAgent(Agent):
     def __init__(self, project: ProjectCreated) -> None:
         self.translator = Translator(project.source_language, project.target_language)
         self.book = PairBook()
+        self._gatherer = Gatherer(self._add)
         self.corrections = Corrections()
         self._terms = TermLog()
         # For each corrected pair, the learner's latest links, which an undo brings back.
@@ -52,8 +53,20 @@ class TranslatorAgent(Agent):
                 brought, _, removed = self.book.apply(entry)
                 if len(removed):
                     self.translator.remove(removed)
-                if brought:
-                    self.translator.add(brought.sources, brought.targets, brought.origin)
+                self._gatherer.take(entry, brought)
+
+    def apply_early(self, entry: Entry) -> bool:
+        event = entry.event
+        if isinstance(event, Aligned) and not self.book.rows.knows(event.pairs):
+            return True  # They come with the pairs that they align.
+        if isinstance(event, Undone | ImportCommitted | AlignmentCorrected):
+            return False
+        if stands_alone := self.book.rows.knows(withdrawn_by(event)):
+            self.apply(entry)
+        return stands_alone
+
+    def _add(self, pairs: Brought) -> None:
+        self.translator.add(pairs.sources, pairs.targets, pairs.origin)
 
     def _align(self, aligned: Aligned) -> None:
         pairs, links = self.book.rows.numbers(aligned.pairs), parse_links(aligned.links)

@@ -12,7 +12,7 @@ from crowdmt_streams.runtime.changes import Changes
 from crowdmt_streams.runtime.database import StorageError
 from crowdmt_streams.runtime.journal import Record
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.topology import Role
+from crowdmt_streams.topology import ROLES, Role
 
 PRIVATE = 0o700
 
@@ -46,6 +46,7 @@ class Runtime(ABC):
         self.changes = Changes()
         self._projects: dict[str, Project] = {}
         self._opening = threading.RLock()
+        self._is_serving = False
 
     @abstractmethod
     def names(self) -> list[str]: ...
@@ -65,7 +66,9 @@ class Runtime(ABC):
                 if name not in (names := self.names()):
                     known = ", ".join(names) or "none"
                     raise UnknownProjectError(f"there is no project {name!r}; there are: {known}")
-                self._projects[name] = self._open(name)
+                project = self._open(name)
+                project.is_serving = self._is_serving
+                self._projects[name] = project
             return self._projects[name]
 
     def projects(self) -> list[Project]:
@@ -75,6 +78,15 @@ class Runtime(ABC):
             with suppress(StorageError):
                 found.append(self.project(name))
         return found
+
+    def start_serving(self) -> None:
+        """From now on leave bulk work to other processes, so that requests stay quick."""
+        with self._opening:
+            self._is_serving = True
+            for project in self.opened():
+                project.is_serving = True
+                for role in ROLES.values():
+                    project.drop_replica(role)
 
     def opened(self) -> list[Project]:
         return list(self._projects.values())

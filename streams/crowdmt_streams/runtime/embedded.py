@@ -28,6 +28,8 @@ MARK_READS = 3
 
 
 class EmbeddedProject(Project):
+    DELEGATES_ROUNDS = True
+
     def __init__(self, name: str, directory: Path, changes: Changes) -> None:
         super().__init__(name, directory, Journal(directory / JOURNAL_FILE), changes)
         self._queue: list[tuple[Sequence[Envelope], Future[list[Receipt]]]] = []

@@ -39,6 +39,14 @@ class Record(NamedTuple):
     reference: str | None
     body: bytes
 
+    @property
+    def is_chunk(self) -> bool:
+        return (self.reference or "").startswith(chunks_of(""))
+
+    @property
+    def is_commit(self) -> bool:
+        return (self.reference or "").startswith(commits_of(""))
+
 
 def create_journal(path: Path, records: Iterable[Record]) -> bool:
     return create(path, SCHEMA, ((INSERT, record) for record in records))
@@ -143,7 +151,7 @@ class Journal:
     def effects(self, records: Iterable[Record]) -> Iterator[tuple[Record, Entry]]:
         """What `read` gives, each with the record that it was decoded from."""
         for record in records:
-            if record.reference and record.reference.startswith(chunks_of("")):
+            if record.is_chunk:
                 continue
             entry = self.entry(record)
             if isinstance(entry.event, Undone):

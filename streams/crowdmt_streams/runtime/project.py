@@ -55,6 +55,9 @@ def no_progress(_label: str, _done: int, _total: int) -> None:
 class Project(ABC):
     """All that is the same on both runtimes. A subclass only delivers events and marks."""
 
+    DELEGATES_ROUNDS = False
+    """Whether another process on this machine can decide in its owner's stead."""
+
     def __init__(self, name: str, directory: Path, journal: Journal, changes: Changes) -> None:
         self.changes = changes
         self.name = name
@@ -62,6 +65,7 @@ class Project(ABC):
         self.cache = directory / "cache"
         self.cache.mkdir(exist_ok=True)
         self.progress: Progress = no_progress
+        self.is_serving = False
         self._replicas: dict[str, Replica] = {}
         self._opening = threading.Lock()
         self._waiting: dict[tuple[str, Topic], threading.Lock] = {}
@@ -196,6 +200,8 @@ class Project(ABC):
     def step(self, role: Role) -> None:
         """One round of an agent's work, for its owner to call."""
         replica = self.replica(role)
+        if self.DELEGATES_ROUNDS and replica.delegate_round():
+            return
         # 1. Decide on the whole journal.
         replica.catch_up(self.progress)
         with replica.changing() as agent:
@@ -221,17 +227,25 @@ class Project(ABC):
         self.publish(role, mark)
 
     def replica(self, role: Role) -> "Replica":
-        from crowdmt_streams.runtime.replica import Replica
-
         with self._opening:
             if role.name not in self._replicas:
-                self._replicas[role.name] = Replica(role, self.created, self.journal, self.cache)
+                from crowdmt_streams.runtime.delegation import DelegatingReplica
+                from crowdmt_streams.runtime.replica import Replica
+
+                kind = DelegatingReplica if self.is_serving and role.reopens_quickly else Replica
+                self._replicas[role.name] = kind(role, self.created, self.journal, self.cache)
             return self._replicas[role.name]
 
     @contextmanager
     def reading(self, role: Role) -> Iterator[Any]:
         """The role's agent, up to date with `journal`, to query."""
         with self.replica(role).reading(self.progress) as agent:
+            yield agent
+
+    @contextmanager
+    def reading_promptly(self, role: Role) -> Iterator[Any]:
+        """Like `reading`, but a server leaves out an import that is still being taken in."""
+        with self.replica(role).reading_promptly(self.progress) as agent:
             yield agent
 
     def private_copy(self, role: Role, position: int | None = None) -> Any:

@@ -5,7 +5,7 @@ import pkgutil
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from fasteners import ReaderWriterLock
@@ -48,6 +48,8 @@ class Replica:
         self._journal = journal
         self._path = cache / f"{role.name}.snapshot"
         self._agent: Agent | None = None
+        # Then it may be read, but is neither saved nor built on.
+        self._is_out_of_order = False
         self._lock = ReaderWriterLock()
         self._saving = threading.Lock()
         self._unsaved_bytes = 0
@@ -76,17 +78,29 @@ class Replica:
                     yield self._agent
                     return
 
+    def reading_promptly(self, progress: Progress) -> AbstractContextManager[Agent]:
+        """Like `reading`, but a server leaves out an import that is still being taken in."""
+        return self.reading(progress)
+
+    def delegate_round(self) -> bool:
+        """Whether another process has done the owner's next round."""
+        return False
+
     @contextmanager
     def changing(self) -> Iterator[Agent]:
         with self._lock.write_lock():
             agent = self._agent
-            if agent is None:
-                self.position, agent = self._load(END_OF_TIME)
-                self._unsaved_bytes = 0
+            if agent is None or self._is_out_of_order:
+                position, agent = self._load(END_OF_TIME)
+                self._replace(position, agent)
             # Until the change is complete the agent counts as lost, and is then loaded afresh.
             self._agent = None
             yield agent
             self._agent = agent
+
+    def _replace(self, position: int, agent: Agent) -> None:
+        self.position, self._agent = position, agent
+        self._unsaved_bytes, self._is_out_of_order = 0, False
 
     def copy_at(self, position: int, progress: Progress) -> Agent:
         """It shares nothing with the live agent, and costs little where a snapshot is near."""
@@ -111,7 +125,7 @@ class Replica:
         if self._unsaved_bytes < SNAPSHOT_AFTER_BYTES or not rested:
             return
         with self._saving, self._lock.read_lock():
-            if self._agent is None:
+            if self._agent is None or self._is_out_of_order:
                 return
             started = time.monotonic()
             anchor = self._journal.anchor(self.position)

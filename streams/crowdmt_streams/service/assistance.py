@@ -36,7 +36,7 @@ class Match:
 def alternatives(project: Project, text: str, count: int = 5) -> list[Alternative]:
     """The best translations, best first, with a confidence from 0 to 1 for each word."""
     check_text(text, MAX_SEGMENT_CHARACTERS)
-    with project.reading(TRANSLATOR) as agent:
+    with project.reading_promptly(TRANSLATOR) as agent:
         found = agent.translator.alternatives(text, count)
     return [
         Alternative(
@@ -53,7 +53,7 @@ def matches(project: Project, text: str, count: int = 3, threshold: float = 0.5)
     check_text(text, MAX_SEGMENT_CHARACTERS)
     if not 1 <= count <= MAX_LISTED:
         raise InputError(f"ask for 1 to {MAX_LISTED} matches, not {count}")
-    with project.reading(TRANSLATOR) as agent:
+    with project.reading_promptly(TRANSLATOR) as agent:
         return [
             Match(learned_pair(agent, match.pair.number), match.similarity)
             for match in agent.translator.matches(text, count, threshold)
@@ -64,5 +64,5 @@ def complete(project: Project, text: str, prefix: str) -> str:
     """A whole translation that starts with `prefix`, which may stop inside a word."""
     check_text(text, MAX_SEGMENT_CHARACTERS)
     check_text(prefix, MAX_SEGMENT_CHARACTERS)
-    with project.reading(TRANSLATOR) as agent:
+    with project.reading_promptly(TRANSLATOR) as agent:
         return str(agent.translator.complete(text, prefix))

@@ -18,13 +18,15 @@ from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import raters, settings
 from crowdmt_streams.service.books import reading_books, require_worker
 from crowdmt_streams.service.imports import Imported, run_import
+from crowdmt_streams.topology import TRANSLATOR
 
 
 def submit(
     project: Project, rows: Iterable[SubmissionRow], name: str, method: str | None = None
 ) -> Imported:
     """Import collected answers. A method, if given, becomes the project's."""
-    imported = run_import(project, Submissions, _with_consistent_ids(project, rows, name), name)
+    checked = _with_consistent_ids(project, rows, name)
+    imported = run_import(project, Submissions, checked, name, followed_by=TRANSLATOR)
     if method:
         settings.change(project, method=method)
     return imported

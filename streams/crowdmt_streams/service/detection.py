@@ -28,7 +28,7 @@ def detect(projects: Iterable[Project], texts: Sequence[str]) -> list[Guess]:
 def guesses(project: Project, texts: Sequence[str]) -> tuple[Guess, Guess]:
     """For the project's source language, and for its target language."""
     sample = [word for word in words(" ".join(texts)[:CHARACTERS_EXAMINED]) if word[0].isalpha()]
-    with project.reading(TRANSLATOR) as agent:
+    with project.reading_promptly(TRANSLATOR) as agent:
         source, target = (
             int((side.vocabulary.ids(sample, grow=False) >= 0).sum()) / max(len(sample), 1)
             for side in (agent.translator.source_words, agent.translator.target_words)

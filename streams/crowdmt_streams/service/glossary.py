@@ -47,5 +47,5 @@ def broken_by(project: Project, source: str, target: str) -> list[Term]:
     """The terms of `source` that `target` does not translate as the glossary says."""
     if not project.journal.last(Topic.ENGINE):
         return []  # No term was ever set, so a command need not load the translator to know.
-    with project.reading(TRANSLATOR) as agent:
+    with project.reading_promptly(TRANSLATOR) as agent:
         return list(agent.translator.glossary.broken(source, target))

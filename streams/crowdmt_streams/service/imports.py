@@ -3,6 +3,7 @@
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,7 +14,9 @@ from crowdmt.errors import InputError
 from crowdmt_streams.events.base import Chunk
 from crowdmt_streams.events.project import ImportCommitted
 from crowdmt_streams.events.wire import Envelope, decode, pack, seal
+from crowdmt_streams.runtime.pipelining import keeping_up
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.topology import Role
 
 CHUNKS_PER_WRITE = 16
 
@@ -31,9 +34,17 @@ class Imported(NamedTuple):
 
 
 def run_import(
-    project: Project, chunk_type: Callable[..., Chunk], rows: Iterable[Any], name: str
+    project: Project,
+    chunk_type: Callable[..., Chunk],
+    rows: Iterable[Any],
+    name: str,
+    followed_by: Role | None = None,
 ) -> Imported:
-    """Read and check every row before the journal sees any, then commit and wait for the agents."""
+    """Read and check every row before the journal sees any, then commit and wait for the agents.
+
+    `followed_by` is an agent that decides nothing, and should be ready for queries on return.
+    """
+    following = keeping_up(project, followed_by) if followed_by else nullcontext()
     import_id = uuid.uuid4().hex
     digest, chunks, total = xxhash.xxh3_128(), 0, 0
     with tempfile.TemporaryFile(dir=project.cache) as spool:
@@ -48,7 +59,8 @@ def run_import(
         topic = chunk.event.filed_under()
         project.sync()
         if earlier := project.journal.standing_import(digest.hexdigest()):
-            project.settle(topic, earlier.position, slow=True)
+            with following:
+                project.settle(topic, earlier.position, slow=True)
             return Imported(earlier.position, total, repeat=True)
         spool.seek(0)
         envelopes = (
@@ -60,5 +72,7 @@ def run_import(
             project.append(list(islice(envelopes, CHUNKS_PER_WRITE)))
     label = name.encode(errors="replace").decode()
     commit = ImportCommitted(import_id, topic, label, chunks, total, digest.hexdigest())
-    receipt = project.perform(commit, f"{import_id}/commit", slow=True)
+    receipt = project.write(commit, f"{import_id}/commit")
+    with following:
+        project.settle(topic, receipt.position, slow=True)
     return Imported(receipt.position, total, repeat=receipt.outcome == "repeat")

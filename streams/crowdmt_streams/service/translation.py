@@ -1,6 +1,7 @@
 """Teaching the translator, and asking it."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -16,7 +17,7 @@ from crowdmt_streams.service.imports import Imported, run_import
 from crowdmt_streams.service.selection import note_translated
 from crowdmt_streams.topology import LEARNER, TRANSLATOR
 
-THREADS = os.cpu_count() or 1
+THREADS = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 MAX_SEGMENT_CHARACTERS = 10_000
 """For alternatives, completions, matches and explanations, which cost more than translating."""
 MAX_REQUEST_TEXTS = 1000
@@ -24,15 +25,11 @@ MAX_REQUEST_CHARACTERS = 200_000
 
 
 def learn(project: Project, rows: Iterable[PairRow], name: str) -> Imported:
-    imported = run_import(project, Pairs, rows, name)
-    prepare(project)
-    return imported
+    return run_import(project, Pairs, rows, name, followed_by=TRANSLATOR)
 
 
 def learn_target_text(project: Project, lines: Iterable[str], name: str) -> Imported:
-    imported = run_import(project, TargetText, filter(str.strip, lines), name)
-    prepare(project)
-    return imported
+    return run_import(project, TargetText, filter(str.strip, lines), name, followed_by=TRANSLATOR)
 
 
 def prepare(project: Project) -> None:
@@ -98,7 +95,7 @@ def translate_privately(project: Project, lines: Sequence[str]) -> list[str]:
     """Translate text that must never be stored, such as a test set."""
     for line in lines:
         check_text(line)
-    with project.reading(TRANSLATOR) as agent:
+    with project.reading_promptly(TRANSLATOR) as agent:
         translations: list[str] = agent.translator.translate(lines, threads=THREADS)
     return translations
 

@@ -43,6 +43,7 @@ def serve(
         key.role is keys.Role.ADMIN and not key.project for key in keys.listing(runtime)
     )
     secret = "" if has_admin else keys.new_secret()
+    runtime.start_serving()
     app = create_app(runtime, public_url, secret)
     # No access log: clients put keys in query strings.
     config = uvicorn.Config(
