@@ -134,7 +134,9 @@ def _likeliest(samples: dict[Dialect, list[Cells]], columns: Columns) -> Dialect
 def _split(lines: Iterator[str], dialect: Dialect, name: str) -> Iterator[Cells]:
     rows = _csv_rows(lines, dialect.separator, name) if dialect.quoted else _tsv_rows(lines, name)
     for line, raw in rows:
-        cells = [_typed(cell.strip()) for cell in raw]
+        cells = list(map(str.strip, raw))
+        if "'" in "".join(cells):
+            cells = list(map(_typed, cells))
         if any(cells):
             yield Cells(line, cells)
 

@@ -15,7 +15,7 @@ from crowdmt.formats.inline import Fill, Form, Passage, Slot
 from crowdmt.formats.lines import read_ended_lines
 from crowdmt.formats.options import ReadOptions
 from crowdmt.formats.storage import reading
-from crowdmt.formats.tags import has_tags, transferred, without_tags
+from crowdmt.formats.tags import has_tags, transferred, with_hard_spaces, without_tags
 from crowdmt.formats.webpage import WebPage
 from crowdmt.limits import MAX_DOCUMENT_BYTES
 
@@ -120,7 +120,8 @@ def suggest(segments: Sequence[Segment], translate: Translate) -> list[str]:
     suggestions = []
     for source, plain, tags, *_ in segments:
         model = results[source] if has_tags(results[source], tags) else source
-        suggestions.append(transferred(model, results[plain], tags) if tags else results[plain])
+        text = transferred(model, results[plain], tags) if tags else results[plain]
+        suggestions.append(with_hard_spaces(text, source, tags))
     return suggestions
 
 

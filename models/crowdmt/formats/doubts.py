@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from operator import sub
 
 from crowdmt.formats.languages import base_language
@@ -29,6 +30,7 @@ _COMMON_WORDS = {
 _LATIN = re.compile("[A-Za-z]")
 _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u2d30-\u2d7f\u3040-\ud7ff]")
 _SAMPLED_CHARACTERS = 20_000
+_SAMPLED_ROWS = 200
 
 _WINDOW = 40
 _FEWEST_FOR_SHIFT = 12
@@ -92,6 +94,21 @@ def watched(pairs: Iterable[tuple[int, PairRow]], options: ReadOptions) -> Itera
         lengths.add(line, pair)
         yield pair
     lengths.judge()
+
+
+def watched_files(
+    rows: Iterator[tuple[str, ...]], options: ReadOptions
+) -> Iterator[tuple[str, ...]]:
+    """Rows of a source and its references. It notes if the first two files look swapped."""
+    head = list(islice(rows, _SAMPLED_ROWS))
+    source, target = options.source_language, options.target_language
+    if (
+        source
+        and target
+        and LanguageGuess(source, target).are_swapped([(r[0], r[1]) for r in head])
+    ):
+        options.notes.append(f"The files look swapped: give the {source} one first, then {target}.")
+    yield from chain(head, rows)
 
 
 class _Lengths:

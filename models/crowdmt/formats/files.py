@@ -33,12 +33,13 @@ __all__ = [
 ]
 
 # A column named just "id" is left alone: it mostly numbers the rows of one file.
-_SENTENCE_ID = Field("sentence_id", required=False, limit=MAX_ID_CHARACTERS)
+_SENTENCE_ID = Field("sentence_id", required=False, limit=MAX_ID_CHARACTERS, is_id=True)
 _WORKER = Field(
     "worker",
     ("worker id", "worker name"),
     fallbacks=("translator", "volunteer", "annotator", "user"),
     limit=MAX_ID_CHARACTERS,
+    is_id=True,
 )
 
 

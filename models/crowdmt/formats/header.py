@@ -36,6 +36,8 @@ class Field:
     language: str | None = None
     """A language whose code or name may head the column."""
     limit: int = MAX_TEXT_CHARACTERS
+    is_id: bool = False
+    """In a column of whole numbers, 12.0 is then 12."""
 
 
 class Columns:

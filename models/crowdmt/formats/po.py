@@ -11,6 +11,7 @@ from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import PoFileError, PoFileParser, escape
 
 from crowdmt.errors import InputError
+from crowdmt.formats import accelerators
 from crowdmt.formats.doubts import LanguageGuess
 from crowdmt.formats.languages import base_language, closest
 from crowdmt.formats.lines import one_line, read_ended_lines
@@ -46,6 +47,18 @@ class Entry(NamedTuple):
     def targets(self) -> list[str]:
         forms = sum(line.lstrip().startswith("msgstr") for line in self.lines)
         return _listed(self.message.string or "")[:forms] if self.message else []
+
+    @property
+    def has_accelerator(self) -> bool:
+        """An export, whose contexts are numbers, holds sentences and no menus."""
+        context = self.message and self.message.context
+        return not (context or "").isdecimal() and any(
+            accelerators.split(source)[1] for source in self.sources
+        )
+
+    def plain(self, text: str) -> str:
+        """One of its sources or targets, without the mark of a shortcut key."""
+        return accelerators.split(text)[0] if "&" in text and self.has_accelerator else text
 
     @property
     def is_header(self) -> bool:
@@ -135,8 +148,9 @@ def read(stream: BinaryIO, name: str, options: ReadOptions, sides: Sides) -> Ite
         elif source is not None and not entry.is_header:
             comments = (c for c in entry.message.auto_comments if c.startswith(_SENTENCE_ID))
             known_as = next(comments, "").removeprefix(_SENTENCE_ID) or None
-            for pair in _pairs(entry, header):
-                texts = pair[source].strip(), "" if target is None else pair[target].strip()
+            for written in _pairs(entry, header):
+                pair = [entry.plain(text).strip() for text in written]
+                texts = pair[source], "" if target is None else pair[target]
                 yield Unit(entry.line, *texts, entry.status, known_as, reverse=source == 1)
 
 

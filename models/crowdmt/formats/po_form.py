@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from babel import UnknownLocaleError
 from babel.messages.plurals import get_plural
 
-from crowdmt.formats import po
+from crowdmt.formats import accelerators, po
 from crowdmt.formats.inline import Fill, Passage, Slot
 from crowdmt.formats.languages import base_language
 from crowdmt.formats.options import ReadOptions
@@ -28,7 +28,12 @@ class PoForm:
                 break
         self._header = Header(self._entries)
         self.slots = [
-            Slot(Passage([source]), entry.line, existing, entry.status if existing else None)
+            Slot(
+                Passage([entry.plain(source)]),
+                entry.line,
+                entry.plain(existing),
+                entry.status if existing else None,
+            )
             for entry in self._entries
             if not entry.is_header
             for source, existing in zip(entry.sources, self._existing(entry), strict=False)
@@ -64,7 +69,13 @@ class PoForm:
             # One segment stands for all the plural forms, but replaces only the one that it shows.
             keeps = old[form] and sources.index(source) != form
             fill = None if keeps else fills[source]
-            texts.append("".join(map(str, fill.pieces)) if fill else old[form])
+            text = "".join(map(str, fill.pieces)) if fill else old[form]
+            if fill and entry.has_accelerator:
+                key = (
+                    accelerators.split(old[form])[1] or accelerators.split(entry.sources[source])[1]
+                )
+                text = accelerators.marked(text, key)
+            texts.append(text)
         machine = any(fill.machine for fill in fills if fill)
         fuzzy = machine or (entry.status is not None and not all(fills))
         return _with_flags(_with_targets(entry, texts), fuzzy, machine)

@@ -15,6 +15,7 @@ SEGMENT = Field(
     ("segment", "seg_id", "sentence_id"),
     fallbacks=("sentence", "item", "id"),
     limit=MAX_ID_CHARACTERS,
+    is_id=True,
 )
 SYSTEM = Field("system", ("system_id", "sys_id"), fallbacks=("model",), limit=MAX_ID_CHARACTERS)
 RATER = Field(
@@ -22,6 +23,7 @@ RATER = Field(
     ("rater_id",),
     fallbacks=("annotator", "annotator_id", "worker", "worker_id", "judge"),
     limit=MAX_ID_CHARACTERS,
+    is_id=True,
 )
 SCORE = Field("score", fallbacks=("rating",))
 KIND = Field("kind", required=False)

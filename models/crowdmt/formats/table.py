@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from crowdmt.errors import InputError
@@ -27,6 +27,11 @@ _ONE_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 # The minus sign, full-width signs and the Arabic decimal mark.
 _SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c\u066b", "--.,.")
 _LONGEST_NUMBER = 100
+_WHOLE = re.compile(r"(0|[1-9][0-9]*)([.,]00?)?")
+_ROWS_JUDGED = 100
+
+Record = tuple[int, Mapping[str, str]]
+"""A row's line and fields."""
 
 
 @dataclass(slots=True)
@@ -54,7 +59,9 @@ class TableRow:
 
     def number(self, field: str) -> float:
         """A finite number, with a decimal point or comma and perhaps grouped thousands."""
-        text = self.text(field, _LONGEST_NUMBER).translate(_SIGNS)
+        if (text := self.text(field, _LONGEST_NUMBER)).isdecimal():
+            return float(text)
+        text = text.translate(_SIGNS)
         if (lone := _ONE_MARK.fullmatch(text)) and lone[1] != self.decimal_mark:
             whole = text.replace(lone[1], "")
             decimal = text.replace(lone[1], self.decimal_mark)
@@ -83,21 +90,47 @@ def read_table(
     format is taken as TSV.
     """
     columns = Columns(str(path), fields, options)
+    id_names = {field.name for field in fields if field.is_id}
+    lowest_limit = min(field.limit for field in fields)
     for name, records, positions, decimal_mark in _tables(path, columns, options, in_order, layout):
         required = [field.name for field in columns.required if field.name in positions]
-        for line, values in records:
+        # A layout's keys may be numbered, as in "sentence_id 2".
+        ids = [key for key in positions if key.partition(" ")[0] in id_names]
+        for line, values in _with_whole_ids(records, ids, options):
             row = TableRow(name, line, values, decimal_mark)
-            for field in fields:
-                row.text(field.name, field.limit)
-            if empty := next((field for field in required if not row[field]), None):
-                options.skipped[f"empty {empty}"] += 1
-            else:
+            if max(map(len, values.values()), default=0) > lowest_limit:
+                for field in fields:
+                    row.text(field.name, field.limit)
+            if all(map(values.get, required)):
                 yield row
+            else:
+                options.skipped[f"empty {next(key for key in required if not row[key])}"] += 1
+
+
+def _with_whole_ids(
+    records: Iterable[Record], ids: Sequence[str], options: ReadOptions
+) -> Iterator[Record]:
+    """Spreadsheets and data frames save 12 as 12.0. Among ids such as 12.1, it is left alone."""
+    rest = iter(records)
+    head = list(islice(rest, _ROWS_JUDGED if ids else 0))
+    numeric = [
+        key for key in ids if all(_WHOLE.fullmatch(values.get(key) or "0") for _, values in head)
+    ]
+    noted = set()
+    for line, values in chain(head, rest):
+        for key in numeric:
+            text = values.get(key)
+            if text and not text.isdecimal() and (whole := _WHOLE.fullmatch(text)):
+                values = {**values, key: whole[1]}
+                if key not in noted:
+                    noted.add(key)
+                    options.notes.append(f"In {key}, read {text} as {whole[1]}, and so on.")
+        yield line, values
 
 
 def _tables(
     path: FilePath, columns: Columns, options: ReadOptions, in_order: bool, layout: Layout | None
-) -> Iterator[tuple[str, Iterable[tuple[int, Mapping[str, str]]], Container[str], str]]:
+) -> Iterator[tuple[str, Iterable[Record], Collection[str], str]]:
     """Each table's name, records, fields and decimal mark. Only a workbook has several."""
     name, kind = str(path), format_of(path)
     if kind is Format.WORKBOOK:

@@ -10,6 +10,9 @@ from crowdmt.text.tokens import fold, tokenise, words
 TAG = re.compile(r"(</?\d+/?>)")
 # How many words a pair of tags may travel to stay on its own words.
 _REACH = 20
+_NO_BREAK = re.compile("[\xa0\u2007\u202f]")
+# Some languages have a no-break space before these, and a translation may rightly lack it.
+_SPACED_IN_FRENCH = tuple(":;!?»%")
 
 
 class _Place(NamedTuple):
@@ -90,6 +93,20 @@ def transferred(model: str, text: str, tags: Sequence[str]) -> str:
         _boundary(here, gap, index == 0, not token) + token
         for index, (here, gap, token) in enumerate(zip(at, gaps, [*tokens, ""], strict=True))
     )
+
+
+def with_hard_spaces(text: str, source: str, tags: Sequence[str]) -> str:
+    """`text` with the no-break spaces that `source` has beside its tags, which are layout."""
+    if not _NO_BREAK.search(source):
+        return text
+    for tag in tags:
+        head, _, tail = source.partition(tag)
+        left, right = head[len(head.rstrip()) :], tail[: len(tail) - len(tail.lstrip())]
+        head, _, tail = text.partition(tag)
+        is_spaced = head[-1:].isspace() or tail[:1].isspace()
+        if _NO_BREAK.search(left + right) and (is_spaced or not tail.startswith(_SPACED_IN_FRENCH)):
+            text = head.rstrip() + left + tag + right + tail.lstrip()
+    return text
 
 
 def _fit(found: Sequence[str], tags: Sequence[str]) -> bool:

@@ -99,5 +99,9 @@ def report_import(
         say(f"{name}: imported before, as {imported.id}; nothing changed.")
     else:
         say(f"{name}: took {imported.rows:,} {things} as import {imported.id}{_skipped(options)}.")
-        for remark in options.remarks():
-            say(remark)
+        say_remarks(options)
+
+
+def say_remarks(options: ReadOptions) -> None:
+    for remark in options.remarks():
+        say(remark)

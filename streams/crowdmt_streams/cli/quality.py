@@ -12,6 +12,7 @@ from crowdmt_streams.cli.files import (
     Reading,
     reading_options,
     report_import,
+    say_remarks,
 )
 from crowdmt_streams.cli.output import json_option, print_json, print_lines, print_table, say
 from crowdmt_streams.events.tuning import USES, Use
@@ -46,7 +47,9 @@ def score(
 
     project = open_project()
     if source_file:
-        rows = list(uploads.referenced_rows([source_file, *reference_files], reading(project)))
+        options = reading(project)
+        rows = list(uploads.referenced_rows([source_file, *reference_files], options))
+        say_remarks(options)
         sources, *references = list(zip(*rows, strict=True)) or [()]
         report = evaluate(project, sources, references, adapt=adapt)
     else:
@@ -86,7 +89,9 @@ def tune(
     if not source_file:
         _tune_on_held_pairs(project, as_json)
         return
-    rows = uploads.held_rows([source_file, *reference_files], reading(project))
+    options = reading(project)
+    rows = list(uploads.held_rows([source_file, *reference_files], options))
+    say_remarks(options)
     tuned = tuning.tune(project, rows)
     if as_json:
         print_json(tuned)

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from crowdmt.errors import InputError
+from crowdmt.formats.doubts import watched_files
 from crowdmt.formats.files import read_answers, read_pairs, read_sentences, read_terms
 from crowdmt.formats.lines import read_aligned
 from crowdmt.formats.options import ReadOptions
@@ -61,7 +62,7 @@ def terms(files: Sequence[Path], options: ReadOptions) -> Iterator[tuple[str, st
 def referenced_rows(files: Sequence[Path], options: ReadOptions) -> Iterator[Sequence[str]]:
     """A source and then its references, from line-aligned files or one bilingual file."""
     if files[1:]:
-        return read_aligned(files, options.encoding)
+        return watched_files(read_aligned(files, options.encoding), options)
     return ((row.source, row.target) for row in pairs(files, options))
 
 

@@ -194,3 +194,50 @@ def test_damaged_documents_are_translated_or_refused(save, name):
 def test_long_runs_of_markup_do_not_hang(part):
     [page] = translate_html([part * 5000], shout)
     assert page.count("<") == part.count("<") * 5000
+
+
+def respaced(texts):
+    """Like the translator, it knows only plain spaces."""
+    return [" ".join(text.upper().split()) for text in texts]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<p>a <b>b</b>&nbsp;c</p>",
+        "<p>a&nbsp;<b>b</b> c</p>",
+        "<p><b>a:&nbsp;</b>b c</p>",
+        "<p>a <i>&nbsp;b</i> c</p>",
+        "<p>a&nbsp;&nbsp;<img>&nbsp;b</p>",
+        "<p>a <b>b</b>&nbsp;<i>c</i> d</p>",
+        "<p>a <b><i>b</i></b>&nbsp;c</p>",
+        "<p>a<span>&nbsp;</span>b</p>",
+        "<p>&nbsp;<b>a</b> b&nbsp;</p>",
+    ],
+)
+def test_a_no_break_space_stays_beside_its_tag(page):
+    [translated] = translate_html([page], respaced)
+    assert translated != page and translated.lower() == page
+
+
+@pytest.mark.parametrize(
+    ("label", "plain", "translation", "written"),
+    [
+        ("&Abrir", "Abrir", "Open", "&Open"),
+        ("Gua&rdar", "Guardar", "Store", "Sto&re"),
+        ("&Salir de %s", "Salir de %s", "%s: quit", "%s: &quit"),
+        ("&Guardar...", "Guardar...", "保存...", "保存(&G)..."),
+        ("保存(&S)", "保存", "Save", "&Save"),
+        ("&Abrir", "Abrir", "Op&en", "Op&en"),
+        ("&Cortar && pegar", "Cortar && pegar", "Cut && paste", "&Cut && paste"),
+        ("I&D &amp; a=1&b=2 & más", "I&D &amp; a=1&b=2 & más", "Other", "Other"),
+    ],
+)
+def test_a_shortcut_key_is_no_part_of_a_word(options, save, label, plain, translation, written):
+    document = open_document(f'msgid "{label}"\nmsgstr ""\n'.encode(), "app.po", options)
+    assert [segment.source for segment in document.segments] == [plain]
+    filled = document.render([translation], edited=[0])
+    assert f'msgstr "{written}"' in filled.decode()
+    options.columns = {"source": "msgid"}
+    [pair] = read_pairs(save("app.po", filled), None, options)
+    assert pair[:2] == (plain, translation.replace("p&e", "pe"))

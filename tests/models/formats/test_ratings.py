@@ -32,3 +32,14 @@ def test_other_tools_headers_and_decimal_commas_are_read(tmp_path):
 def test_a_bad_row_is_named(tmp_path, row, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, f"segment_id,system,rater,score,kind\n{row}\n")
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [(["12.0", "12", "7,00"], ["12", "12", "7"]), (["1.0", "1.1"], None), (["1.0", "007"], None)],
+)
+def test_a_whole_number_saved_as_a_decimal_is_the_same_id(save, options, written, read):
+    rows = "".join(f"{each};2.0;{each};5\n" for each in written)
+    ratings = list(read_ratings(save("r.csv", f"segment;system;rater;score\n{rows}"), options))
+    assert [rating[:3] for rating in ratings] == [(each, "2.0", each) for each in read or written]
+    assert bool(options.notes) == bool(read)

@@ -171,3 +171,9 @@ def test_an_interrupted_import_says_if_it_was_saved(crowdmt, project, tmp_path):
         [commit] = eventually(project.journal.commits)
         process.send_signal(signal.SIGINT)
         assert f"crowdmt undo {commit}" in process.stderr.read()
+
+
+def test_swapped_test_files_are_pointed_out(crowdmt, project, clinic, tmp_path):
+    source, reference = write_pairs(tmp_path, "test", clinic.test[:20])
+    assert "look swapped" in crowdmt.run("score", reference, source).stderr
+    assert "look swapped" not in crowdmt.run("score", source, reference).stderr
