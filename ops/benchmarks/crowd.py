@@ -1,6 +1,6 @@
 """Quality and speed of crowd aggregation on the public crowd sets, beside crowd-kit.
 
-    python ops/benchmarks/crowd.py [picking buying gamers editors table speed] [--peer-python PATH]
+    python ops/benchmarks/crowd.py [PART...] [--peer-python PATH]
 
 PATH is a Python that has `crowd-kit` and `pandas<3`. Gold is used only where it says so.
 Settings were tuned on the sentences whose id has an even CRC-32; the odd half is held out.
@@ -29,6 +29,8 @@ from crowdmt.simulation.workers import GAMERS, SimulatedCrowd, SimulatedWorker, 
 
 SETS = ("zaidan-ur-en", "crowdwsa-j1", "crowdwsa-t1", "crowdwsa-t2")
 GAMER_SHARE, GAMER_ANSWERS, PATIENCE, SEEDS = 0.3, 20, 10, 6
+JUNK, JUNK_SENTENCES = ("keyboard", "excuse", "fragment", "another sentence"), 500
+EXCUSES = ("no", "idk", "I don't know", "good", "Sorry, I cannot translate this sentence.")
 # Real answers kept beside a gamer's, and how many times more sentences a group has than a member.
 GAMER_SETTINGS = {
     "all real answers": (10, 1),
@@ -190,6 +192,53 @@ def gamers(sets: list[CrowdSet], peer: str | None) -> None:
         print("  " + ", ".join(f"{kind} {caught[kind]}/{tried[kind]}" for kind in GAMERS))
 
 
+def junk_for(each: CrowdSet, sentence: str, kind: str, random: Random) -> str:
+    own = random.choice(each.answers[sentence])[1].split()
+    match kind:
+        case "keyboard":
+            lengths = random.choices(range(3, 9), k=random.randint(1, 2 * len(own)))
+            return " ".join("".join(random.choices("asdfghjklqwer", k=n)) for n in lengths)
+        case "excuse":
+            return random.choice(EXCUSES)
+        case "fragment":
+            return " ".join(own[: max(1, len(own) // 3)])
+    other = random.choice([name for name in each.answers if name != sentence])
+    return random.choice(each.answers[other])[1]
+
+
+def junk(sets: list[CrowdSet], _peer: str | None) -> None:
+    """One real answer against one of junk, both from people who give no other."""
+    for each in sets:
+        random = Random(0)
+        two = {n: random.sample(answers, 2) for n, answers in each.answers.items()}
+        pairs = replace(each, answers=two)
+        print(f"{each.name}, two real answers: BLEU {each.bleu(pairs.picks(pairs.panel()))}")
+    for known, kind in product(("nothing", "other answers", "other answers and MT"), JUNK):
+        shares = []
+        for each in sets:
+            random, lost = Random(0), ([], [])
+            names = list(each.answers)[:JUNK_SENTENCES]
+            panel = Panel()
+            for number, sentence in enumerate(names):
+                if known == "nothing":
+                    panel = Panel()
+                source, real = each.sources[sentence], random.sample(each.answers[sentence], 2)
+                if known.endswith("MT"):
+                    # Far worse than any worker: a real answer, spoiled twice.
+                    poor = machine_output(source, machine_output(source, real[1][1]), "again")
+                    panel.add_machine(sentence, source, poor)
+                given = [("real", real[0][1]), ("junk", junk_for(each, sentence, kind, random))]
+                for name, text in random.sample(given, 2):
+                    panel.learn(sentence, source, f"{name} {number}", text)
+                is_lost = panel.best(sentence).worker.startswith("junk")
+                lost[crc32(sentence.encode()) % 2].append(is_lost)
+                if known != "nothing":
+                    for worker, text in each.answers[sentence][:3]:
+                        panel.learn(f"{sentence} again", source, worker, text)
+            shares.append(f"{each.name} {mean(lost[0]):.0%} / {mean(lost[1]):.0%}")
+        print(f"{kind} wins, knowing {known}: {', '.join(shares)}")
+
+
 def editors(sets: list[CrowdSet], peer: str | None, lines_each: int = 100) -> None:
     """Real post-edits beside pasters of the same MT. The witnesses translate without the MT."""
     folder = PUBLIC_DATA / "parallel" / "postedit-ro-en"
@@ -251,7 +300,7 @@ def speed(sets: list[CrowdSet], peer: str | None, total: int = 1_000_000) -> Non
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (picking, buying, gamers, editors, table, speed)}
+    parts = {part.__name__: part for part in (picking, buying, gamers, junk, editors, table, speed)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--peer-python")

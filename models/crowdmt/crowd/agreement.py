@@ -16,6 +16,7 @@ from crowdmt.crowd.consensus import weigh_consensus
 from crowdmt.crowd.fluency import fluency
 from crowdmt.crowd.gamers import TELLING_WORDS, own_marks, peer_marks, suspect
 from crowdmt.crowd.groups import NEAR_COPY
+from crowdmt.crowd.plausibility import plausibility
 from crowdmt.crowd.records import (
     COMPARED,
     COPIED,
@@ -219,6 +220,15 @@ def _mark_against_peers(
         expected = usual_agreement if anchored else 0.0
         answer.marks |= peer_marks(seat.length, length / weight, closest, expected)
         _weigh_margin(answers, sentence, seats, index, among_strangers)
+        answer.plausibility = 0
+        if len(seats) == 2:
+            usual_length = from_source or max(seats[0].length, seats[1].length)
+            to_other = min(
+                answer.to_seat[1 - index], answers[sentence.seats[1 - index]].to_seat[index]
+            )
+            answer.plausibility = plausibility(
+                answer.to_machine, to_other, seat.length, usual_length
+            )
 
 
 @kernel

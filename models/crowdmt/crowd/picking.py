@@ -41,7 +41,7 @@ def scores(answers: Array, workers: Array, sentence: Record) -> Array:
         credit = SUSPECT_CREDIT if is_suspect else 1.0
         trust[seat] = credit * math.exp(_TRUST_SLOPE * standing(worker))
         result[seat] = _AUTHOR_SHARE * standing(worker) + _FLUENCY_SHARE * answer.fluency
-        result[seat] += _CONSENSUS_SHARE * answer.consensus
+        result[seat] += _CONSENSUS_SHARE * answer.consensus + answer.plausibility
         result[seat] += _GOLD_SHARE * answer.to_gold - _SUSPECT_PENALTY * is_suspect
     for seat in range(sentence.seated):
         answer = answers[sentence.seats[seat]]

@@ -56,6 +56,7 @@ ANSWER = np.dtype(
         ("to_seat", "f4", (SEATS,)),
         ("fluency", "f4"),
         ("consensus", "f4"),
+        ("plausibility", "f4"),  # see `plausibility`
         ("margin", "f4"),  # how far it stands above the answers that are not copies of it
         ("outsiders", "i1"),  # how many such answers there are
         # What the answer has added to its worker's sums, kept so that it can be taken back.
