@@ -186,9 +186,10 @@ class Project(ABC):
             self.check_on(role, time.monotonic() - since)
             self.changes.wait(changes, POLL_SECONDS)
 
-    def is_due(self, role: Role) -> bool:
+    def is_due(self, role: Role, topics: Sequence[Topic] = ()) -> bool:
+        """Whether the agent has entries to answer, in these topics or by default in any."""
         mark = self.mark(role)
-        return any(not mark.has_answered(t, self.journal.last(t)) for t in role.wakes_on)
+        return any(not mark.has_answered(t, self.journal.last(t)) for t in topics or role.wakes_on)
 
     def lag(self, role: Role, mark: Mark) -> int:
         """How many entries the agent has yet to answer, counting from the oldest of each topic."""
