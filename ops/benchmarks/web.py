@@ -8,7 +8,6 @@ Beside the crowd's latencies stands that of /health, asked in the same run, whic
 """
 
 import asyncio
-import os
 import re
 import subprocess
 import sys
@@ -22,7 +21,8 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import orjson
-from measuring import arguments, print_heading, print_row, read_lines
+import psutil
+from measuring import arguments, command, print_heading, print_row, read_lines
 
 from crowdmt.simulation.workers import SimulatedWorker
 from crowdmt_streams.events.crowd import Submission, SubmissionRow
@@ -91,10 +91,6 @@ class Client:
         return worker
 
 
-def command(data, *words):
-    return [sys.executable, "-m", "crowdmt_streams", "--data", data, *map(str, words)]
-
-
 @contextmanager
 def new_project():
     with tempfile.TemporaryDirectory() as data, projects.open_runtime(data) as runtime:
@@ -118,8 +114,7 @@ def serving(runtime):
 
 
 def cpu_seconds(pid):
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    return sum(psutil.Process(pid).cpu_times()[:2])
 
 
 async def translate(admin, text, times=None):

@@ -1,6 +1,7 @@
 """Post-editing a saved document. Only what an editor confirms is learned."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePath
@@ -80,21 +81,30 @@ def _row(project: Project, number: int, segment: Segment, written: Written) -> R
         return row(written.confirmed, "confirmed")
     if segment.existing:
         return row(segment.existing, "existing")
-    [target] = suggest([segment], partial(translate_privately, project))
-    return row(target, "machine", _doubtful(project, segment.plain, target))
+    if len(segment.plain) > MAX_SEGMENT_CHARACTERS:
+        [target] = suggest([segment], partial(translate_privately, project))
+        return row(target, "machine")
+    # One search gives both the wording and its confidences.
+    [best] = assistance.alternatives(project, segment.plain, 1)
+
+    def translate(texts: Sequence[str]) -> list[str]:
+        return [
+            best.text if text == segment.plain else translate_privately(project, [text])[0]
+            for text in texts
+        ]
+
+    [target] = suggest([segment], translate)
+    return row(target, "machine", _doubtful(best.words, target))
 
 
-def _doubtful(project: Project, plain: str, target: str) -> list[tuple[int, int]]:
-    if len(plain) > MAX_SEGMENT_CHARACTERS:
-        return []
+def _doubtful(words: list[assistance.Word], target: str) -> list[tuple[int, int]]:
     spans, end = [], 0
-    for best in assistance.alternatives(project, plain, 1):
-        for word in best.words:
-            # Tags have moved the words along.
-            if (start := target.find(word.text, end)) >= 0:
-                end = start + len(word.text)
-                if word.confidence < DOUBTFUL_BELOW:
-                    spans.append((start, end))
+    for word in words:
+        # Tags have moved the words along.
+        if (start := target.find(word.text, end)) >= 0:
+            end = start + len(word.text)
+            if word.confidence < DOUBTFUL_BELOW:
+                spans.append((start, end))
     return spans
 
 

@@ -1,6 +1,6 @@
 """The project's corpus, as it stands."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,13 +28,15 @@ class Pair(NamedTuple):
     """Of a crowd's pick, in `filtered_pairs`."""
 
 
-def standing_pairs(project: Project, end: int | None = None) -> Iterator[Pair]:
+def standing_pairs(
+    project: Project, end: int | None = None, topics: Sequence[Topic] = PAIRS
+) -> Iterator[Pair]:
     """Every pair that has not been replaced or undone, oldest first, without holding their text."""
     end = end or project.journal.end()
     book = PairBook()
-    for entry in project.journal.read(PAIRS, until=end):
+    for entry in project.journal.read(topics, until=end):
         book.apply(entry)
-    for entry in project.journal.read(PAIRS, until=end):
+    for entry in project.journal.read(topics, until=end):
         if not isinstance(entry.event, Alternatives) and (brought := pairs_in(entry.event)):
             for row in book.standing[book.rows.at(entry.position)].nonzero()[0].tolist():
                 yield Pair(
@@ -49,15 +51,11 @@ def standing_pairs(project: Project, end: int | None = None) -> Iterator[Pair]:
 def best_pairs(project: Project) -> Iterator[Pair]:
     """One row for each crowd sentence and corpus pair; a sentence's newest edit overrides them."""
     end = project.journal.end()
-    edits = {
-        normalise(pair.source): pair
-        for pair in standing_pairs(project, end)
-        if pair.origin is Origin.EDIT
-    }
+    edits = {normalise(p.source): p for p in standing_pairs(project, end, [Topic.POST_EDITS])}
     written: set[tuple[str, str | None]] = set()
-    for pair in standing_pairs(project, end):
+    for pair in standing_pairs(project, end, [Topic.CORPUS, Topic.TRANSLATIONS]):
         edit = edits.get(normalise(pair.source)) if edits else None
-        if pair.origin is Origin.EDIT or (edit and (edit.id, pair.sentence_id) in written):
+        if edit and (edit.id, pair.sentence_id) in written:
             continue
         if edit:
             written |= {(edit.id, pair.sentence_id), (edit.id, None)}
@@ -78,7 +76,7 @@ def filtered_pairs(
         confidence = confidences.get(pair.sentence_id) if pair.origin is Origin.CROWD else None
         is_sure = confidence is None or confidence >= min_confidence
         if is_sure and (not origins or pair.origin in origins):
-            yield pair._replace(confidence=confidence)
+            yield pair if confidence is None else pair._replace(confidence=confidence)
 
 
 def held_out_pairs(project: Project, part: str, min_confidence: float = 0.0) -> list[Pair]:
@@ -107,7 +105,8 @@ def write(
         if held_out
         else filtered_pairs(project, origins, min_confidence)
     )
-    rows = (pair._asdict() | {"origin": pair.origin.name.lower()} for pair in pairs)
+    names = {origin: origin.name.lower() for origin in Origin}
+    rows = (dict(zip(Pair._fields, p, strict=True), origin=names[p.origin]) for p in pairs)
     return write_pairs(out, target_out, rows, Pair._fields, _languages(project))
 
 
@@ -125,4 +124,4 @@ def _languages(project: Project) -> tuple[str, str]:
 
 
 def _identified(pair: Pair) -> Pair:
-    return pair if pair.sentence_id else pair._replace(sentence_id=sentence_id_for(pair.source))
+    return pair if pair.sentence_id else Pair(sentence_id_for(pair.source), *pair[1:])

@@ -1,8 +1,8 @@
 """The lead reads answers, settles doubtful sentences, and approves or rejects work."""
 
-import heapq
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -59,15 +59,28 @@ def sentence(project: Project, sentence_id: str) -> Sentence:
 
 def doubtful(project: Project, limit: int = 20, below: float | None = None) -> list[Sentence]:
     """The least certain translations for which no more answers are being bought."""
+    import numpy as np
+
     with reading_books(project) as books:
         threshold = books.terms.rule.confidence if below is None else below
-        doubts = (
-            (known.confidence, sentence_id)
-            for sentence_id, known in books.sentences.by_id.items()
-            if known.confidence is not None and known.confidence < threshold and not known.trusted
-            if not ((task := books.tasks.of(sentence_id)) and task.status == "open")
-        )
-        return [_sentence(books, sentence_id) for _, sentence_id in heapq.nsmallest(limit, doubts)]
+        confidences = np.array(books.sentences.confidences)
+    doubts = np.flatnonzero(confidences < threshold)
+    doubts = doubts[np.argsort(confidences[doubts], kind="stable")]
+    found: list[Sentence] = []
+    for start in range(0, len(doubts), SENTENCES_PER_READ):
+        with reading_books(project) as books:
+            page = (books.sentences.ids[n] for n in doubts[start : start + SENTENCES_PER_READ])
+            wanted = (name for name in page if _is_left_in_doubt(books, name))
+            found += (_sentence(books, name) for name in islice(wanted, limit - len(found)))
+        if len(found) == limit:
+            break
+    return found
+
+
+def _is_left_in_doubt(books: "Books", sentence_id: str) -> bool:
+    known, task = books.sentences.by_id[sentence_id], books.tasks.of(sentence_id)
+    is_buying = task is not None and task.status == "open"
+    return known.confidence is not None and not known.trusted and not is_buying
 
 
 def every_answer(project: Project) -> Iterator[Answer]:

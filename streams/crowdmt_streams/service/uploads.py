@@ -10,7 +10,7 @@ import msgspec
 from crowdmt.errors import InputError
 from crowdmt.formats.doubts import watched_files
 from crowdmt.formats.files import read_answers, read_pairs, read_sentences, read_terms
-from crowdmt.formats.lines import read_aligned
+from crowdmt.formats.lines import read_aligned, read_lines
 from crowdmt.formats.options import ReadOptions
 from crowdmt_streams.events.crowd import ReferenceRow, SubmissionRow
 from crowdmt_streams.events.selection import SentenceRow
@@ -22,7 +22,9 @@ PREVIEW_ROWS = 6
 PREVIEW_READS = 2000
 PREVIEW_CHARACTERS = 300
 
-Kind = Literal["pool", "memory", "answers", "gold", "mt-outputs", "glossary", "dev", "test"]
+Kind = Literal[
+    "pool", "memory", "target-text", "answers", "gold", "mt-outputs", "glossary", "dev", "test"
+]
 
 
 class Preview(msgspec.Struct):
@@ -44,6 +46,11 @@ def pairs(files: Sequence[Path], options: ReadOptions) -> Iterator[PairRow]:
     """From one bilingual file, or two line-aligned ones."""
     for row in read_pairs(files[0], files[1] if files[1:] else None, options):
         yield PairRow(row.source, row.target, row.sentence_id)
+
+
+def target_lines(files: Sequence[Path], options: ReadOptions) -> Iterator[tuple[str]]:
+    lines = read_lines(_only(files), options.encoding)
+    return ((line,) for line in lines if line.strip())
 
 
 def references(files: Sequence[Path], options: ReadOptions) -> Iterator[ReferenceRow]:
@@ -78,7 +85,7 @@ def held_rows(files: Sequence[Path], options: ReadOptions) -> Iterator[Sequence[
 
 def _only(files: Sequence[Path]) -> Path:
     if files[1:]:
-        raise InputError("answers and glossaries come in one file, not two")
+        raise InputError("answers, glossaries and target text come in one file, not two")
     return files[0]
 
 
@@ -92,6 +99,7 @@ class _Reading(NamedTuple):
 READINGS: dict[Kind, _Reading] = {
     "pool": _Reading(sentences, "sentences", ("source",)),
     "memory": _Reading(pairs, "pairs"),
+    "target-text": _Reading(target_lines, "lines", ("translation",)),
     "answers": _Reading(answers, "answers", ("source", "worker", "translation")),
     "gold": _Reading(references, "gold sentences"),
     "mt-outputs": _Reading(references, "MT outputs"),
@@ -111,6 +119,8 @@ def take(project: Project, kind: Kind, files: Sequence[Path], options: ReadOptio
             return selection.add(project, rows, ", ".join(file.name for file in files))
         case "memory":
             return translation.learn(project, rows, name)
+        case "target-text":
+            return translation.learn_target_text(project, (line for (line,) in rows), name)
         case "answers":
             return crowd.submit(project, rows, name)
         case "gold":

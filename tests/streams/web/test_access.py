@@ -79,6 +79,7 @@ WHO_MAY = [
         GET api:/held/{use}; POST api:/held/{use}; POST api:/tune; GET api:/quality
         POST api:/weblate/secret; DELETE api:/weblate/secret
         GET page:/collect; GET api:/settings; PATCH api:/settings; POST api:/select; GET api:/pool
+        POST api:/select/for
         GET api:/tasks; POST api:/tasks/cancel; GET api:/tasks/reports
         GET page:/workers; GET page:/workers/one; GET api:/workers; GET api:/worker
         GET api:/worker/answers; POST api:/worker/ruling

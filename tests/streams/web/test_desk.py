@@ -190,3 +190,14 @@ def test_bad_input_is_refused_with_its_cause_and_stores_nothing(http, project):
     for missing in (1, -1, 10**30):
         assert http.get(f"{API}/documents/{missing}").status_code == 404
     assert project.journal.end() == end
+
+
+def test_the_desk_shows_what_the_translator_gives(http, project, clinic):
+    translation.learn(project, [PairRow(*pair) for pair in clinic.seed], "seed")
+    sources = [source for source, _ in [*clinic.test[:25], *clinic.seed[:5]]]
+    path = path_of(http.post(f"{API}/documents", json={"text": "\n".join(sources)}))
+    rows = http.get(f"{path}/segments").json()
+    assert any(row["doubtful"] for row in rows)
+    assert [row["target"] for row in rows] == translation.translate(
+        project, [row["plain"] for row in rows]
+    )

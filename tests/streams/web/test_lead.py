@@ -24,13 +24,16 @@ from crowdmt_streams.service import (
     keys,
     platforms,
     projects,
+    review,
     roster,
+    selection,
     translation,
     tuning,
     uploads,
     wording,
     work,
 )
+from crowdmt_streams.topology import AGGREGATOR
 from crowdmt_streams.web.app import create_app
 from crowdmt_streams.web.lead.data import Content, Format
 from harness import eventually
@@ -83,6 +86,7 @@ def test_every_kind_of_file_goes_where_it_belongs(http):
     answers = "source,worker,translation\nHola.,ana,Hello.\nAdiós.,ana,Bye.\n"
     for kind in get_args(uploads.Kind):
         body = answers if kind == "answers" else PAIRS.replace("tos", f"tos {kind}")
+        body = "Hello.\n\nBye.\n" if kind == "target-text" else body
         assert len(ok(upload(http, f"{kind}/preview", "f.csv", body))["rows"]) == 2
     for kind in ("dev", "test", "pool", "gold", "mt-outputs", "glossary"):
         assert ok(upload(http, kind, "f.csv", PAIRS))["rows"] == 2
@@ -90,6 +94,52 @@ def test_every_kind_of_file_goes_where_it_belongs(http):
     assert ok(upload(http, "pool/preview", "big.txt", "Buenos días.\n" * 100_000))["read"] == 2000
     kinds = ["terms", "machine outputs", "gold", "sentences", "held pairs", "held pairs"]
     assert listed == [f"f.csv ({kind}: 2)" for kind in kinds]
+
+
+def test_target_text_is_learned_and_can_be_undone(http):
+    taken = ok(upload(http, "target-text", "news.en", "Good day.\n\nI have a cough.\n"))
+    assert (taken["rows"], taken["things"]) == (2, "lines")
+    assert [change["id"] for change in ok(http.get(f"{API}/history"))] == [str(taken["id"])]
+    ok(http.post(f"{API}/undo", json={"id": taken["id"]}))
+
+
+def test_tasks_are_selected_for_a_text(http):
+    pool = ["El tren sale mañana temprano de la estación.", "Mi hijo tiene fiebre."]
+    ok(upload(http, "pool", "pool.txt", "\n".join(pool)))
+    query = {"name": "wanted.txt", "sentences": 1}
+    assert "wanted.txt" in refusal(http.post(f"{API}/select/for", params=query, content=b"\xff"))
+    chosen = ok(http.post(f"{API}/select/for", params=query, content="Su hijo tiene fiebre."))
+    assert chosen["sentences"] == 1
+    assert [task["source"] for task in ok(http.get(f"{API}/tasks"))] == pool[1:]
+
+
+def test_typed_answers_hold_all_that_the_services_give(http, project):
+    ok(upload(http, "pool", "pool.txt", "Tengo tos."))
+    crowd.submit(project, [SubmissionRow("Hola.", "ana", "Hello.")], "answers")
+    description = ok(http.get("/openapi.json"))
+    for path, kind, given in [
+        ("status", "Status", projects.status(project)),
+        ("pool", "Pool", selection.report(project)),
+        ("worker?name=ana", "WorkerInFull", crowd.worker(project, "ana")),
+    ]:
+        assert ok(http.get(f"{API}/{path}")) == json.loads(json.dumps(given))
+        assert given.keys() <= description["components"]["schemas"][kind]["properties"].keys()
+
+
+def test_the_doubtful_come_least_certain_first_across_pages(http, project, clinic, monkeypatch):
+    monkeypatch.setattr(review, "SENTENCES_PER_READ", 4)
+    workers = SimulatedCrowd(size=8)
+    rows = [
+        SubmissionRow(source, answer.worker, answer.text)
+        for source, target in clinic.pool[:30]
+        for answer in workers.answers(source, target, 2)
+    ]
+    crowd.submit(project, rows, "answers")
+    known = [review.sentence(project, a.sentence_id) for a in review.every_answer(project)][::2]
+    expected = sorted(known, key=lambda each: each.confidence)
+    review.choose(project, expected[0].sentence_id, "Mine.")
+    project.drop_replica(AGGREGATOR)
+    assert review.doubtful(project, 10, below=1) == expected[1:11]
 
 
 def test_two_aligned_files_come_in_one_body_and_go_out_in_every_format(http):

@@ -49,6 +49,13 @@ def test_from_an_empty_server_to_an_exported_corpus(crowdmt, runtime, browser):
         see("Saved.")
         press("Open tasks")
         see("1 open task")
+        press("Cancel all")
+        see("Cancelled 1 tasks.")
+        page.get_by_text("Choose for a particular text").click()
+        page.get_by_label("The text", exact=True).set_input_files(file)
+        page.get_by_label("Text encoding").select_option("cp1252")
+        press("Open tasks for it")
+        see("Opened 1 tasks")
         press("Dashboard", "link")
 
         see("Workers appear here")

@@ -76,14 +76,14 @@ class Picks:
         wish = wishes.get(sentence_id)
         latest = (wish or self.saved.told.get(sentence_id, UNTOLD)).outcome
         choice = self._choose(sentence_id, sentence, method)
+        self._sentences.set_confidence(sentence, choice.confidence if choice else None)
         if choice is None:
-            outcome, sentence.confidence = NOTHING, None
+            outcome = NOTHING
         else:
             is_free = method not in PUBLISHED and not sentence.trusted
             if gently and is_free and latest.text not in (None, choice.text):
                 choice = self._unless_close(sentence_id, choice, latest)
             outcome = self._outcome(sentence_id, sentence, choice, method)
-            sentence.confidence = choice.confidence
         # A wish may be on its way to the journal, so it is replaced, never dropped.
         if wish or outcome != latest:
             worker = choice.worker if choice else ""

@@ -1,5 +1,7 @@
 """The sentences that workers answer, with the gold and machine translations known for them."""
 
+import math
+from array import array
 from typing import Literal
 
 import msgspec
@@ -48,6 +50,8 @@ class Sentences:
         self.saved = saved
         self.by_id = saved.sentences
         self.ids = list(saved.sentences)
+        self.confidences = array("d", (_or_nan(s.confidence) for s in saved.sentences.values()))
+        """By number, and NaN for none, so that the doubtful are found without reading them all."""
         self._panel = panel
         self._list_gold()
 
@@ -71,6 +75,10 @@ class Sentences:
         sentence = self.by_id[sentence_id]
         sentence.needs_pick, sentence.held_out = True, held_out
         return sentence_id
+
+    def set_confidence(self, sentence: Sentence, confidence: float | None) -> None:
+        sentence.confidence = confidence
+        self.confidences[sentence.number] = _or_nan(confidence)
 
     def add_gold(self, row: RowId, source: str, text: str) -> list[str]:
         """Like the three methods below, it gives the sentences affected."""
@@ -108,6 +116,7 @@ class Sentences:
     def _add(self, sentence_id: str, source: str, key: str) -> None:
         self.by_id[sentence_id] = Sentence(source, len(self.ids))
         self.ids.append(sentence_id)
+        self.confidences.append(math.nan)
         self.saved.by_key.setdefault(key, []).append(sentence_id)
         if gold := self.saved.gold.get(key):
             self._set_gold(sentence_id, gold[-1][1])
@@ -131,6 +140,10 @@ class Sentences:
 
 def is_same(first: str, second: str) -> bool:
     return first == second or normalise(first) == normalise(second)
+
+
+def _or_nan(confidence: float | None) -> float:
+    return math.nan if confidence is None else confidence
 
 
 def _drop(references: References, key: str, row: RowId) -> str | None:

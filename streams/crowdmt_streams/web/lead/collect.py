@@ -8,22 +8,26 @@ from fastapi.responses import Response
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from crowdmt.crowd.methods import DESCRIPTIONS
-from crowdmt.selection.names import STRATEGIES
+from crowdmt.selection.names import DEFAULT_STRATEGY, PASSED_OVER, STRATEGIES
 from crowdmt.text.tokens import count_words
 from crowdmt_streams.events.crowd import CrowdSettings
 from crowdmt_streams.events.money import PaySettings
-from crowdmt_streams.events.selection import HeldOut, SelectionSettings
+from crowdmt_streams.events.selection import HeldOut, SelectionSettings, Task
 from crowdmt_streams.events.tasks import TaskSettings
-from crowdmt_streams.service import dashboard, money, selection, settings, tasks
+from crowdmt_streams.service import dashboard, money, selection, settings, tasks, uploads
+from crowdmt_streams.web.lead.data import Options
 from crowdmt_streams.web.lead.fields import PAGE_ROWS, Limit, Name
 from crowdmt_streams.web.opening import PREFIX, AdminProject
 from crowdmt_streams.web.pages import page
 from crowdmt_streams.web.shapes import shape
+from crowdmt_streams.web.transfers import UPLOAD_ROUTE, Upload
 
 MOST_SELECTED = 1_000_000_000
 TASKS_SHOWN = 20
 
 router = APIRouter(tags=["collecting"])
+
+Amount = Annotated[int | None, Query(ge=1, le=MOST_SELECTED)]
 
 _SETTINGS: dict[str, Any] = {
     field.name: (field.type | None, None)
@@ -46,6 +50,30 @@ class Selection(BaseModel):
     sentences: int
     words: int
     sentence_ids: list[str]
+
+
+class Forecast(BaseModel):
+    words: int
+    sentences: int
+    coverage: shape(dashboard.Coverage)  # type: ignore[valid-type]
+
+
+_PASSED_OVER: dict[str, Any] = {
+    name: (int, Field(description=f"Passed over: {cause}.")) for name, cause in PASSED_OVER.items()
+}
+Pool = create_model(
+    "Pool",
+    __config__=ConfigDict(extra="allow"),
+    sentences=int,
+    taken=int,
+    set_aside=int,
+    available=int,
+    **_PASSED_OVER,
+    open_tasks=int,
+    held_out=dict[HeldOut, int],
+    coverage=shape(dashboard.Coverage),
+    forecast=Forecast,
+)
 
 
 class Cancelling(BaseModel):
@@ -72,7 +100,27 @@ def change_settings(opened: AdminProject, body: CollectionSettings) -> dict[str,
 @router.post(f"{PREFIX}/select")
 def select(opened: AdminProject, body: Selecting) -> Selection:
     """Open tasks for the sentences most worth translating, up to some words or sentences."""
-    chosen = selection.select(opened, **body.model_dump())
+    return _selection(selection.select(opened, **body.model_dump()))
+
+
+@router.post(f"{PREFIX}/select/for", **UPLOAD_ROUTE)
+def select_for(
+    opened: AdminProject,
+    options: Options,
+    body: Upload,
+    words: Amount = None,
+    sentences: Amount = None,
+) -> Selection:
+    """Open tasks for the pool's sentences that help most with the text in the body, a file."""
+    wanted = [row.text for row in uploads.sentences([body], options)]
+    return _selection(
+        selection.select(
+            opened, words=words, sentences=sentences, strategy=DEFAULT_STRATEGY, wanted=wanted
+        )
+    )
+
+
+def _selection(chosen: list[Task]) -> Selection:
     return Selection(
         sentences=len(chosen),
         words=sum(count_words(task.text) for task in chosen),
@@ -80,7 +128,7 @@ def select(opened: AdminProject, body: Selecting) -> Selection:
     )
 
 
-@router.get(f"{PREFIX}/pool")
+@router.get(f"{PREFIX}/pool", response_model=Pool)
 def pool(
     opened: AdminProject,
     words: Annotated[int, Query(ge=1, le=MOST_SELECTED)] = selection.FORECAST_WORDS,

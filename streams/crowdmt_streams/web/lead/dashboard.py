@@ -4,6 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
+from pydantic import Field
 
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import dashboard, projects
@@ -17,7 +18,22 @@ from crowdmt_streams.web.shapes import shape
 router = APIRouter(tags=["dashboard"])
 
 
-@router.get(f"{PREFIX}/status")
+class Status(shape(dashboard.Counts), extra="allow"):  # type: ignore[misc, call-arg]
+    """The optional counts come once their agent has had some work."""
+
+    project: str
+    source: str
+    target: str
+    position: int = Field(description="Of the journal's last entry.")
+    open_tasks: int = 0
+    dev_pairs: int = 0
+    test_pairs: int = 0
+    campaigns: int = 0
+    ratings: int = 0
+    lag: dict[str, int] = Field(description="By agent.")
+
+
+@router.get(f"{PREFIX}/status", response_model=Status, response_model_exclude_unset=True)
 def status(opened: AdminProject) -> dict[str, Any]:
     """Counts, and how many entries each agent has yet to answer."""
     return projects.status(opened)

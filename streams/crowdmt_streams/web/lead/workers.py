@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 from pydantic import BaseModel, Field
 
+from crowdmt.crowd.buying import Admission
 from crowdmt.crowd.reports import Status
 from crowdmt_streams.service import crowd, members, money, platforms, review, roster
 from crowdmt_streams.web.access import RuntimeOf
@@ -27,6 +28,44 @@ class Ruling(BaseModel):
     )
 
 
+class Example(BaseModel):
+    answer: int
+    sentence: str
+    source: str
+    text: str
+
+
+class Evidence(BaseModel):
+    flag: str
+    summary: str
+    examples: list[Example]
+    overruled: bool
+
+
+class Stage(BaseModel):
+    answers: int
+    reliability: float
+
+
+class WorkerInFull(BaseModel):
+    worker: str
+    answers: int
+    reliability: float
+    status: Status
+    uncertainty: float = Field(description="The standard error of `reliability`.")
+    flags: list[str]
+    compared: int = Field(description="Answers that were compared with gold or another's.")
+    gold_answers: int
+    gold_score: float | None
+    approved: int
+    rejected: int
+    ratings: int
+    rater_reliability: float | None
+    admission: Admission
+    evidence: list[Evidence]
+    history: list[Stage]
+
+
 @router.get(f"{PREFIX}/workers", response_model=shape(roster.Listing))
 def workers(
     opened: AdminProject,
@@ -40,7 +79,7 @@ def workers(
     return roster.search(opened, search, status, order, offset, limit)
 
 
-@router.get(f"{PREFIX}/worker")
+@router.get(f"{PREFIX}/worker", response_model=WorkerInFull)
 def worker(opened: AdminProject, name: Name) -> dict[str, Any]:
     """One worker's reliability, with their `admission`, `evidence` for flags and `history`."""
     return crowd.worker(opened, name)
