@@ -53,7 +53,8 @@ def median_ms(request, cases):
 
 
 def cpu_seconds(process):
-    return sum(process.cpu_times()[:2])
+    """With the processes to which it handed bulk work."""
+    return sum(process.cpu_times()[:4])
 
 
 def megabytes(process):

@@ -3,12 +3,17 @@
 It imports them late, so that Ctrl-C is as quiet during start-up as after it.
 """
 
+import gc
 import io
 import os
 import sys
 
+# With Python's 700, searching for cycles takes a tenth of start-up, and more of a large import.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
@@ -18,6 +23,8 @@ def main() -> None:
         _run()
     except KeyboardInterrupt:
         sys.exit("\nAborted!")
+    finally:
+        gc.freeze()  # or leaving would take numba apart, object by object
 
 
 def _run() -> None:

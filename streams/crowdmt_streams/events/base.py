@@ -67,7 +67,7 @@ class Settings(Event):
         return None
 
 
-class Row(msgspec.Struct, array_like=True, omit_defaults=True):
+class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     """A row of a chunk, sent without field names."""
 
 

@@ -87,6 +87,11 @@ class Database:
             self._local.connection = connection
         return connection
 
+    def close(self) -> None:
+        """This thread's connection. The last one to close folds the log into the file."""
+        if connection := vars(self._local).pop("connection", None):
+            connection.close()
+
     def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Any]:
         try:
             return self._connection.execute(statement, parameters).fetchall()

@@ -115,6 +115,10 @@ class TableRegistry:
         self._path.parent.mkdir(PRIVATE, parents=True, exist_ok=True)
         return Database(self._path, REGISTRY_SCHEMA)
 
+    def close(self) -> None:
+        if "_database" in vars(self):
+            self._database.close()
+
     def get(self, key: str) -> bytes | None:
         rows = self._database.query("SELECT value FROM items WHERE key = ?", (key,))
         return rows[0][0] if rows else None
@@ -132,6 +136,8 @@ class TableRegistry:
 
 
 class EmbeddedRuntime(Runtime):
+    registry: TableRegistry
+
     def __init__(self, data: Path) -> None:
         super().__init__(data)
         self.registry = TableRegistry(data / "registry.sqlite")
@@ -152,3 +158,9 @@ class EmbeddedRuntime(Runtime):
 
     def _open(self, name: str) -> Project:
         return EmbeddedProject(name, self.data / "projects" / name, self.changes)
+
+    def close(self) -> None:
+        super().close()
+        self.registry.close()
+        for project in self.opened():
+            project.journal.close()

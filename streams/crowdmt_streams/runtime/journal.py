@@ -61,6 +61,9 @@ class Journal:
     def transaction(self) -> AbstractContextManager[None]:
         return self._database.transaction()
 
+    def close(self) -> None:
+        self._database.close()
+
     def insert(self, *records: Record) -> None:
         for record in records:
             self._database.query(INSERT, record)

@@ -13,7 +13,7 @@ import xxhash
 from crowdmt.errors import InputError
 from crowdmt_streams.events.base import Chunk
 from crowdmt_streams.events.project import ImportCommitted
-from crowdmt_streams.events.wire import Envelope, decode, pack, seal
+from crowdmt_streams.events.wire import Envelope, pack, seal
 from crowdmt_streams.runtime.pipelining import keeping_up
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.topology import Role
@@ -63,8 +63,10 @@ def run_import(
                 project.settle(topic, earlier.position, slow=True)
             return Imported(earlier.position, total, repeat=True)
         spool.seek(0)
+        # The rows were checked above, and the sequencer looks at none of them.
+        outline = chunk_type([], import_id=import_id)
         envelopes = (
-            Envelope(f"{import_id}/{number}", decode(line), line.rstrip(b"\n"))
+            Envelope(f"{import_id}/{number}", outline, line.rstrip(b"\n"))
             for number, line in enumerate(spool)
         )
         for sent in range(0, chunks, CHUNKS_PER_WRITE):

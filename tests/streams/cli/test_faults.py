@@ -57,6 +57,7 @@ def test_a_full_disk_is_named(project):
 
 @pytest.mark.parametrize("kept", [0, 50, 6000])
 def test_a_journal_that_was_cut_short_is_never_taken_for_a_new_one(crowdmt, journal, kept):
+    assert not list(crowdmt.data.rglob("*-wal"))
     os.truncate(journal, kept)
     assert "is damaged" in crowdmt.error("status")
     assert "exists already" in crowdmt.error("init", "es", "en")
