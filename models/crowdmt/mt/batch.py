@@ -22,7 +22,6 @@ class Batch:
     """
 
     def __init__(self, knowledge: Knowledge, sentences: Sequence[str]) -> None:
-        self.sentences = sentences
         self.tokens = [tokenise(sentence) for sentence in sentences]
         forms, rows = distinct(written.tokens for written in self.tokens)
         folded = [fold(form) for form in forms]
@@ -42,7 +41,7 @@ class Batch:
         self._spellings: dict[int, str] = {}
 
     def __len__(self) -> int:
-        return len(self.sentences)
+        return len(self.tokens)
 
     def is_prose(self, position: int) -> bool:
         """Whether a token is an ordinary word: not a number, a symbol or an identifier."""
@@ -57,10 +56,11 @@ class Batch:
                 self._spellings[ids[index]] = word
         return ids
 
-    def target_word(self, word_id: int) -> str:
-        if word_id not in self._spellings:
-            self._spellings[word_id] = self._target_words.vocabulary.word(word_id)
-        return self._spellings[word_id]
+    def target_words(self, word_ids: Array) -> list[str]:
+        ids = word_ids.tolist()
+        new = list(set(ids).difference(self._spellings))
+        self._spellings.update(zip(new, self._target_words.vocabulary.decode(new), strict=True))
+        return list(map(self._spellings.__getitem__, ids))
 
     def target_guards(self, rows: Ragged) -> Array:
         """The sum of the guards in each row of known target words."""

@@ -49,7 +49,8 @@ class Prefix:
         bonuses += _BIGRAM_BONUS * Ragged(follows[:-1], offsets).sums()[places["candidate"]]
         if self.partial:
             ids = np.unique(values).tolist()
-            begun = [word for word in ids if batch.target_word(word).startswith(self.partial)]
+            spelled = zip(ids, batch.target_words(np.array(ids)), strict=True)
+            begun = [word for word, text in spelled if text.startswith(self.partial)]
             has_begun = Ragged(np.isin(values, begun), offsets).sums() > 0
             near = np.abs(places["start"] - len(typed) - 1) <= _SLACK // 2 + len(typed) // 3
             bonuses += _PARTIAL_BONUS * (has_begun[places["candidate"]] & near)

@@ -1,20 +1,22 @@
 """One batch of sentences, from its options to spelled translations."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Ragged
 from crowdmt.mt.batch import Batch
-from crowdmt.mt.derivations import MAX_JUMP, Derivations, decode, make_lattice
+from crowdmt.mt.derivations import MAX_JUMP, Derivations, Text, decode, make_lattice
 from crowdmt.mt.features import MODELS, as_vector, split_vector
 from crowdmt.mt.hypotheses import OPTION, Scorer
 from crowdmt.mt.kneser_ney import score_fragments
 from crowdmt.mt.knowledge import Knowledge
 from crowdmt.mt.options import gather_options
 from crowdmt.mt.sampling import Sampling
-from crowdmt.mt.search import Beam, Sentence
+from crowdmt.mt.search import Beam
+from crowdmt.text.casing import is_shouted
 from crowdmt.text.tokens import Tokens, is_placeholder, tokenise
 
 
@@ -95,27 +97,41 @@ class Decoder:
 
     def derive(self, index: int, count: int) -> Derivations:
         """A sentence's best derivations, as rows of indices into `options.places`."""
-        start, end = int(self.batch.starts[index]), int(self.batch.ends[index])
-        sentence = Sentence(start, end, self._first_options, self._reach)
-        found = decode(self._scorer, sentence, self._beam, self._lattice, count)
+        return self._derive(slice(index, index + 1), count)
+
+    def _derive(self, sentences: slice, count: int) -> Derivations:
+        starts, ends = self.batch.starts[sentences], self.batch.ends[sentences]
+        text = Text(starts, ends, self._first_options, self._reach)
+        found = decode(self._scorer, text, self._beam, self._lattice, count)
         places = Ragged(self._order[found.options.values], found.options.offsets)
         return Derivations(places, found.features, found.scores)
 
-    def read(self, index: int, count: int = 1) -> list[Reading]:
-        found = self.derive(index, count)
-        readings = []
-        for rank, score in enumerate(found.scores.tolist()):
-            places = self.options.places[found.options.row(rank)]
-            rows = [self.options.candidates.words.row(row).tolist() for row in places["candidate"]]
-            words = [self.batch.target_word(word) for row in rows for word in row]
-            readings.append(Reading(words, places, [len(row) for row in rows], score))
+    def read(self, index: int, count: int) -> list[Reading]:
+        readings = self._readings(self.derive(index, count))
         if count == 1 and not readings[0].words:
             return self.read(index, 2)[:1]
         # Any one word may be dropped, but not all of them.
         return [reading for reading in readings if reading.words] or readings
 
+    def read_best(self) -> list[Reading]:
+        """One reading for each sentence, searched in one call, which other threads run beside."""
+        readings = self._readings(self._derive(slice(None), 1))
+        return [best if best.words else self.read(i, 1)[0] for i, best in enumerate(readings)]
+
+    def _readings(self, found: Derivations) -> list[Reading]:
+        places = self.options.places[found.options.values]
+        phrases = self.options.candidates.words.take(places["candidate"])
+        words, lengths = self.batch.target_words(phrases.values), phrases.lengths().tolist()
+        word_starts = phrases.offsets.tolist()
+        rows = zip(pairwise(found.options.offsets.tolist()), found.scores.tolist(), strict=True)
+        return [
+            Reading(words[word_starts[a] : word_starts[b]], places[a:b], lengths[a:b], score)
+            for (a, b), score in rows
+        ]
+
     def spell(self, index: int, reading: Reading) -> Tokens:
-        spelled = self.knowledge.surface.spell(reading.words, self.batch.sentences[index])
+        folded = self.batch.words[self.batch.starts[index] : self.batch.ends[index]]
+        spelled = self.knowledge.surface.spell(reading.words, self.batch.tokens[index], folded)
         if self.options.terms:
             self._spell_terms(index, reading, spelled)
         return spelled
@@ -136,7 +152,9 @@ class Decoder:
                     else tokenise(term.target)
                 )
                 opens = not any(word.isalnum() for word in reading.words[:first])
-                if opens and term.target and tokens[0].islower():
+                if term.target and is_shouted(self.batch.tokens[index].tokens):
+                    tokens = [t if is_placeholder(t) else t.upper() for t in tokens]
+                elif opens and term.target and tokens[0].islower():
                     tokens[0] = spelled.tokens[first][0] + tokens[0][1:]
                 spelled.tokens[first : first + length] = tokens
                 spelled.gaps[first + 1 : first + length] = gaps[1:-1]

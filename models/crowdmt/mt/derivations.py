@@ -11,8 +11,8 @@ import numpy as np
 
 from crowdmt.arrays.columns import Array, Ragged
 from crowdmt.arrays.heap import ENTRY, drop_top, push
-from crowdmt.arrays.kernel import lean_kernel, step
-from crowdmt.arrays.table import HashTable, combine, insert
+from crowdmt.arrays.kernel import inlined_step, lean_kernel, step
+from crowdmt.arrays.table import HashTable, combine, insert, seed
 from crowdmt.mt.features import MODELS, SEARCH_FEATURES, WORD_MODEL
 from crowdmt.mt.hypotheses import HYPOTHESIS, NONE, ROOT, Pool, Scorer, extend
 from crowdmt.mt.search import EDGE, Beam, Lattice, Sentence, search
@@ -36,10 +36,20 @@ class Derivations(NamedTuple):
     scores: Array
 
 
+class Text(NamedTuple):
+    """Sentences of at least one word, each laid out as a `Sentence`."""
+
+    starts: Array
+    ends: Array
+    first_options: Array
+    reach: Array
+
+
 class _Tails(NamedTuple):
     tails: Array
     heap: Array
     seen: Array
+    wanted: int  # derivations of each sentence
 
 
 @step
@@ -68,19 +78,20 @@ def _replay(
     found.options.offsets[rank + 1] = size
 
 
-@lean_kernel
-def _decode(
+@inlined_step
+def _trace_back(
     scorer: Scorer,
     sentence: Sentence,
-    beam: Beam,
     lattice: Lattice,
+    node: int,
     work: _Tails,
     found: Derivations,
+    rank: int,
 ) -> int:
-    node = search(scorer, sentence, beam, lattice)
+    """Add the derivations that end at `node` from row `rank` on, and return the next row."""
     hypotheses, words, tails = lattice.pool.hypotheses, scorer.tokens[WORD_MODEL], work.tails
-    rest, text, score = NONE, 1, 0.0
-    made = size = rank = 0
+    rest, text, score = NONE, seed(sentence.start), 0.0
+    made, size, last_rank = 0, 0, rank + work.wanted
     while True:
         handicap = 0.0
         while node != NONE and made < len(tails):
@@ -90,8 +101,8 @@ def _decode(
             size = push(work.heap, size, tail["score"] - handicap, made)
             handicap = _TIE_BREAK
             made += 1
-            node = hypotheses[node]["rival"] if len(found.scores) > 1 else NONE
-        if size == 0 or rank == len(found.scores):
+            node = hypotheses[node]["rival"] if work.wanted > 1 else NONE
+        if size == 0 or rank == last_rank:
             return rank
         rest = work.heap[0]["item"]
         size = drop_top(work.heap, size)
@@ -108,6 +119,18 @@ def _decode(
         elif work.seen[slot, 1] == 1:
             node = last["parent"]
             score = tails[rest]["score"] - hypotheses[node]["score"]
+
+
+@lean_kernel
+def _decode(
+    scorer: Scorer, text: Text, beam: Beam, lattice: Lattice, work: _Tails, found: Derivations
+) -> int:
+    rank = 0
+    for index in range(len(text.starts)):
+        sentence = Sentence(text.starts[index], text.ends[index], text.first_options, text.reach)
+        node = search(scorer, sentence, beam, lattice)
+        rank = _trace_back(scorer, sentence, lattice, node, work, found, rank)
+    return rank
 
 
 def make_lattice(words: int, longest_phrase: int, beam: Beam) -> Lattice:
@@ -130,16 +153,14 @@ def make_lattice(words: int, longest_phrase: int, beam: Beam) -> Lattice:
     )
 
 
-def decode(
-    scorer: Scorer, sentence: Sentence, beam: Beam, lattice: Lattice, count: int
-) -> Derivations:
-    """Up to `count` derivations of a sentence of at least one word, no two with the same words."""
-    length = sentence.end - sentence.start
+def decode(scorer: Scorer, text: Text, beam: Beam, lattice: Lattice, count: int) -> Derivations:
+    """Up to `count` derivations of each sentence in turn, no two of one with the same words."""
+    length, rows = int((text.ends - text.starts).sum()), count * len(text.starts)
     room = length if count == 1 else length * (count * _TAILS_PER_STEP + beam.pops)
     seen = HashTable.with_room(room)
-    work = _Tails(np.empty(room, _TAIL), np.empty(room, ENTRY), seen.slots)
-    options = Ragged(np.empty(count * length, np.int32), np.zeros(count + 1, np.int64))
-    found = Derivations(options, np.zeros((count, SEARCH_FEATURES)), np.empty(count))
-    count = _decode(scorer, sentence, beam, lattice, work, found)
-    options = Ragged(options.values[: options.offsets[count]], options.offsets[: count + 1])
-    return Derivations(options, found.features[:count], found.scores[:count])
+    work = _Tails(np.empty(room, _TAIL), np.empty(room, ENTRY), seen.slots, count)
+    options = Ragged(np.empty(count * length, np.int32), np.zeros(rows + 1, np.int64))
+    found = Derivations(options, np.zeros((rows, SEARCH_FEATURES)), np.empty(rows))
+    rows = _decode(scorer, text, beam, lattice, work, found)
+    options = Ragged(options.values[: options.offsets[rows]], options.offsets[: rows + 1])
+    return Derivations(options, found.features[:rows], found.scores[:rows])

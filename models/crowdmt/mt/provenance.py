@@ -81,8 +81,8 @@ def phrase_pairs(knowledge: Knowledge, text: str, sampling: Sampling) -> list[Ph
         source = " ".join(batch.words[start : start + extent + 1])
         own = tallies[group["first"] : group["first"] + group["size"]]
         for tally in own[np.argsort(-own["weight"], kind="stable")]:
-            words = target[tally["target"] : tally["target"] + tally["length"]].tolist()
-            written = " ".join(map(batch.target_word, words))
+            words = target[tally["target"] : tally["target"] + tally["length"]]
+            written = " ".join(batch.target_words(words))
             share = float(tally["weight"] / group["weight"])
             found[source, written] = PhrasePair(source, written, int(tally["count"]), share)
     return list(found.values())

@@ -52,7 +52,7 @@ class Translator(Knowledge):
 
     def _decode(self, sentences: Sequence[str]) -> list[str]:
         decoder = Decoder(self, sentences, self.effort)
-        return [join(decoder.spell(i, decoder.read(i)[0])) for i in range(len(sentences))]
+        return [join(decoder.spell(*numbered)) for numbered in enumerate(decoder.read_best())]
 
     def alternatives(self, line: str, count: int = 5) -> list[Translation]:
         """Up to `count` different translations, best first, with a confidence for each word."""
@@ -99,7 +99,7 @@ class Translator(Knowledge):
                     Phrase(split.sentences[len(texts) - 1], texts[-1], Basis.KNOWN, [pair])
                 )
             elif decoder:
-                reading = decoder.read(index)[0]
+                reading = decoder.read(index, 1)[0]
                 texts.append(join(decoder.spell(index, reading)))
                 phrases += provenance.phrases_used(
                     decoder, index, reading, max(pairs_per_phrase, 0)

@@ -61,9 +61,8 @@ class Casing:
 
     def spell(self, words: Sequence[str], source: list[str], folded: list[str]) -> list[str]:
         """`words` as they should be written, given the source's tokens and their folded forms."""
-        prose = [token for token in source if not is_placeholder(token)]
-        opening = next((token for token in prose if token[0].isalnum()), "")
-        shouts = _shouts("".join(prose))
+        opening = next((t for t in source if t[0].isalnum() and not is_placeholder(t)), "")
+        shouts = opening[1:] == opening[1:].upper() and is_shouted(source)
         copies: dict[str, list[str]] = {}
         for word, token in zip(folded, source, strict=True):
             copies.setdefault(word, []).append(token)
@@ -124,7 +123,9 @@ def _commonest(counts: dict[str, int]) -> str:
     return max(counts, key=lambda form: (counts[form], form), default="")
 
 
-def _shouts(text: str) -> bool:
+def is_shouted(tokens: Sequence[str]) -> bool:
+    """Whether a sentence is all in capitals."""
+    text = "".join(token for token in tokens if not is_placeholder(token))
     # Capitals beside letters that have no case are an acronym, not a shout.
     letters = list(filter(str.isalpha, text)) if text.isupper() else []
     return len(letters) >= _SHORTEST_SHOUT and all(map(str.isupper, letters))

@@ -10,7 +10,9 @@ from crowdmt.text.tokens import Tokens, is_unspaced, join, tokenise
 
 MAX_TOKENS = 100
 
-_TERMINAL = regex.compile(r"[\p{Sentence_Terminal}…\u037e\u0f0d]+")
+_TERMINALS = r"\p{Sentence_Terminal}…\u037e\u0f0d"
+_TERMINAL = regex.compile(rf"[{_TERMINALS}]+")
+_NOWHERE_TO_CUT = regex.compile(rf"[\p{{L}}¿¡][^{_TERMINALS}\n]*+[{_TERMINALS}]++")
 _CLOSER = regex.compile(r"""[\p{Pe}\p{Pf}\p{Pi}"']|</.*>""")
 _CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}–—]")
 # Initials, dotted forms (U.S), titles without a vowel (Mrs, Dr) and some common ones with one.
@@ -44,6 +46,8 @@ def split_sentences(text: str, max_tokens: int | None = MAX_TOKENS) -> Sentences
     >>> split_sentences("Dr. Wu left.  ¿Por qué?")
     Sentences(sentences=['Dr. Wu left.', '¿Por qué?'], gaps=['', '  ', ''])
     """
+    if len(text) <= (max_tokens or len(text)) and _NOWHERE_TO_CUT.fullmatch(text):
+        return Sentences([text], ["", ""])
     tokens, gaps = written = tokenise(text)
     cuts = [0]
     for end in _sentence_ends(written):

@@ -34,16 +34,17 @@ class Surface:
         """Take back lines that were learned with this weight."""
         self.learn(targets, -weight)
 
-    def spell(self, words: Sequence[str], source: str) -> Tokens:
-        """Each folded word of a translation of `source` as it should be written, and the gaps."""
-        tokens, gaps = tokenise(source)
-        folded = list(map(fold, tokens))
-        return Tokens(
-            self.casing.spell(words, tokens, folded), self.spacing.gaps(words, folded, gaps)
-        )
+    def spell(self, words: Sequence[str], source: Tokens, folded: list[str]) -> Tokens:
+        """A translation's folded words as they should be written, and the gaps.
+
+        `folded` is the source's tokens, as models know them.
+        """
+        tokens = self.casing.spell(words, source.tokens, folded)
+        return Tokens(tokens, self.spacing.gaps(words, folded, source.gaps))
 
     def restore(self, words: Sequence[str], source: str) -> str:
-        return join(self.spell(words, source))
+        written = tokenise(source)
+        return join(self.spell(words, written, list(map(fold, written.tokens))))
 
     def state(self) -> State:
         return {

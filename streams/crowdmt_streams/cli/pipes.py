@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
-BATCH_LINES = 1000
+BATCH_LINES = 10_000
 
 
 def standard_input() -> BinaryIO:

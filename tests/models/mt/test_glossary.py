@@ -30,6 +30,12 @@ def test_a_term_may_be_longer_than_a_phrase_and_open_a_sentence():
     assert translator.translate([term.capitalize() + "."]) == ["The whole lot."]
 
 
+def test_a_term_is_in_capitals_where_its_whole_sentence_is():
+    translator = small_translator()
+    translator.glossary.set("banco", "park bench")
+    assert translator.translate(["YO VEO EL BANCO."]) == ["I SEE THE PARK BENCH."]
+
+
 def test_the_longest_term_wins_and_only_whole_words_match():
     glossary = Glossary()
     glossary.set("banco", "bank")

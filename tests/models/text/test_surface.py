@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdmt.text.surface import Surface
-from crowdmt.text.tokens import words
+from crowdmt.text.tokens import join, tokenise, words
 
 lines = st.lists(st.text("aAbB .,!\"'(猫", max_size=15) | st.text(max_size=8), max_size=5)
 
@@ -87,10 +87,10 @@ def test_forgetting_restores_the_counts(kept, forgotten):
 def test_restoring_changes_no_state_and_survives_a_round_trip(seen, source, target):
     surface = taught(*seen)
     state = deepcopy(surface.state())
-    spelled = surface.spell(words(target), source)
+    spelled = surface.spell(words(target), tokenise(source), words(source))
     assert len(spelled.tokens) == len(spelled.gaps) - 1 == len(words(target))
     np.testing.assert_equal(surface.state(), state)
-    assert Surface.from_state(state).spell(words(target), source) == spelled
+    assert Surface.from_state(state).restore(words(target), source) == join(spelled)
 
 
 def test_gives_real_sentences_back(public_data):
