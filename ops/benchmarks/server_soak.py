@@ -58,7 +58,8 @@ def cpu_seconds(process):
 
 
 def megabytes(process):
-    return round(process.memory_info().rss / 1e6)
+    family = (process, *process.children(recursive=True))
+    return round(sum(each.memory_info().rss for each in family) / 1e6)
 
 
 def soak(folder, events):

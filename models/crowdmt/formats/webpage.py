@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from crowdmt.errors import InputError
 from crowdmt.formats.inline import Code, Fill, Passage, Piece, Role, Slot
+from crowdmt.limits import MAX_XML_TAGS
 
 _INLINE = re.compile(
     "a|abbr|acronym|b|bd[io]|big|cite|data|del|dfn|em|font|i|ins|mark|nobr|q|ruby|s|small|span"
@@ -156,6 +157,8 @@ class WebPage:
 
 
 def _scan(text: str, name: str) -> Iterator[tuple[_Token, str]]:
+    if text.count("<") > MAX_XML_TAGS:
+        raise InputError(f"{name}: has more than the limit of {MAX_XML_TAGS:,} tags.")
     scanner = _Scanner()
     try:
         # The space flushes the last text. Closing the parser would also retry an unfinished tag

@@ -241,3 +241,8 @@ def test_a_shortcut_key_is_no_part_of_a_word(options, save, label, plain, transl
     options.columns = {"source": "msgid"}
     [pair] = read_pairs(save("app.po", filled), None, options)
     assert pair[:2] == (plain, translation.replace("p&e", "pe"))
+
+
+def test_a_page_of_too_many_tags_is_refused(options):
+    with pytest.raises(InputError, match="1,000,000 tags"):
+        open_document(b"<br>" * 1_000_001, "page.html", options)
