@@ -61,6 +61,13 @@ def _parse(fields: dict[str, Any], shape: type[Body]) -> Body:
         raise InputError(f"invalid request: {error}") from None
 
 
+def _taking(shape: type[msgspec.Struct]) -> dict[str, Any]:
+    """Describes a body that is read by `_parse`."""
+    schema = msgspec.json.schema(shape)["$defs"][shape.__name__]
+    kinds = ("application/json", "application/x-www-form-urlencoded")
+    return {"requestBody": {"content": {kind: {"schema": schema} for kind in kinds}}}
+
+
 @router.get("/languages")
 def languages(runtime: RuntimeOf) -> list[dict[str, Any]]:
     """The language codes that this server translates between. It needs no key."""
@@ -76,7 +83,7 @@ def languages(runtime: RuntimeOf) -> list[dict[str, Any]]:
     return [{"code": code, "name": code, "targets": list(to)} for code, to in targets.items()]
 
 
-@router.post("/detect")
+@router.post("/detect", openapi_extra=_taking(Sample))
 def detect(key: Reader, fields: Fields, runtime: RuntimeOf) -> list[dict[str, Any]]:
     """The languages of this key's projects, by the percentage of `q`'s words that each knows."""
     opened = [project for project in runtime.projects() if key.opens(project.name)]
@@ -87,7 +94,7 @@ def _detected(guess: detection.Guess) -> dict[str, Any]:
     return {"language": guess.language, "confidence": round(100 * guess.known, 1)}
 
 
-@router.post("/translate")
+@router.post("/translate", openapi_extra=_taking(Query))
 def translate(key: Reader, fields: Fields, runtime: RuntimeOf) -> dict[str, Any]:
     """Translate `q`, a text or a list of texts, from `source` to `target`."""
     query = _parse(fields, Query)
@@ -136,7 +143,7 @@ def _translated(project: Project, query: Query) -> dict[str, list[Any]]:
     return lists
 
 
-@router.post("/suggest")
+@router.post("/suggest", openapi_extra=_taking(Suggestion))
 def suggest(
     key: Editor,
     fields: Fields,
