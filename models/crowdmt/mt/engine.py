@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from crowdmt.arrays.columns import Array, Ragged
+from crowdmt.arrays.threads import side_by_side
 from crowdmt.errors import InputError
 from crowdmt.mt.alignment.aligner import UNIT_PAIRS, Aligner
 from crowdmt.mt.alignment.links import Alignments
+from crowdmt.mt.knowledge import check_text
 from crowdmt.mt.origin import Origin
 from crowdmt.mt.translator import Translator
 from crowdmt.state import State
@@ -47,13 +50,21 @@ class Engine:
         """Learn pairs, and return their numbers. Call `revisit` when there is time to spare."""
         if len(sources) != len(targets):
             raise InputError(f"{len(sources):,} sources but {len(targets):,} targets")
-        first = len(self.aligner)
+        check_text([*sources, *targets])
+        first, origin = len(self.aligner), Origin(origin)
         for start in range(0, len(sources), UNIT_PAIRS):
             unit = slice(start, start + UNIT_PAIRS)
-            pairs = self.translator.add(sources[unit], targets[unit], origin)
-            self.aligner.add(sources[unit], targets[unit])
-            self._align(np.arange(pairs.start, pairs.stop))
+            self._learn(sources[unit], targets[unit], origin)
         return range(first, len(self.aligner))
+
+    def _learn(self, sources: Sequence[str], targets: Sequence[str], origin: Origin) -> None:
+        pairs = np.arange(len(sources)) + self.aligner.add(sources, targets).start
+        _, alignments = side_by_side(
+            len(pairs),
+            partial(self.translator.add, sources, targets, origin),
+            partial(self._propose, pairs),
+        )
+        self._link(pairs, alignments)
 
     def revisit(self) -> int:
         """Align again the pairs that were aligned when much less was known, and count them."""
@@ -81,8 +92,14 @@ class Engine:
         return self.from_state(deepcopy(self.state()))
 
     def _align(self, pairs: Array) -> None:
+        self._link(pairs, self._propose(pairs))
+
+    def _propose(self, pairs: Array) -> Alignments:
         alignments = self.aligner.propose(pairs)
         self.aligner.accept(pairs, alignments)
+        return alignments
+
+    def _link(self, pairs: Array, alignments: Alignments) -> None:
         self.translator.set_links(pairs, alignments.links)
         if self.on_aligned is not None:
             self.on_aligned(pairs, alignments)

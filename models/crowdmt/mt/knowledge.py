@@ -23,7 +23,7 @@ from crowdmt.text.surface import Surface
 _CHARACTERS_PER_CHUNK = 1 << 24
 
 
-def _check_text(lines: Sequence[str]) -> None:
+def check_text(lines: Sequence[str]) -> None:
     try:
         for line in lines:
             line.encode()
@@ -71,8 +71,8 @@ class Knowledge:
         """
         if len(sources) != len(targets):
             raise InputError(f"{len(sources):,} sources but {len(targets):,} targets")
-        _check_text(sources)
-        _check_text(targets)
+        check_text(sources)
+        check_text(targets)
         first, origin = len(self.pairs), Origin(origin)
         for chunk in _in_chunks(sources):
             self._add(sources[chunk], targets[chunk], origin)
@@ -133,7 +133,7 @@ class Knowledge:
         self._count_target_text(lines, -1)
 
     def _count_target_text(self, lines: Sequence[str], sign: int) -> None:
-        _check_text(lines)
+        check_text(lines)
         lines = [line for line in lines if line.strip()]
         keys, copies = np.unique(text_keys(lines), return_counts=True)
         slots = self._target_text.locate(keys, add=sign > 0)

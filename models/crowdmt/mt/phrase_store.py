@@ -1,11 +1,13 @@
 """All that is learned from word links. Phrase pairs are not stored, but read off on demand."""
 
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column, Ragged, chunks
 from crowdmt.arrays.table import HashTable
+from crowdmt.arrays.threads import side_by_side
 from crowdmt.mt import operations
 from crowdmt.mt.bitext import Bitext
 from crowdmt.mt.kneser_ney import KneserNey
@@ -71,9 +73,12 @@ class PhraseStore:
         if len(pairs):
             self.source_tokens += sign * int(self.bitext.source.lengths(pairs).sum())
             self.target_tokens += sign * int(self.bitext.target.lengths(pairs).sum())
-            count_pairs(self.lexicon, self.bitext, pairs, sign)
-            modelled = pairs[self._is_modelled.view[pairs]]
-            self.operations.count(operations.operations_of(self.bitext, modelled), sign)
+            rows = operations.operations_of(self.bitext, pairs[self._is_modelled.view[pairs]])
+            side_by_side(
+                len(pairs),
+                partial(count_pairs, self.lexicon, self.bitext, pairs, sign),
+                partial(self.operations.count, rows, sign),
+            )
 
     def _index(self, pairs: Array, sign: int) -> None:
         if len(pairs):

@@ -105,12 +105,6 @@ def words(text: str) -> list[str]:
     return [fold(token) for token in _TOKEN.findall(text)]
 
 
-def spaced_parts(text: str) -> list[str]:
-    """Parts of `text` that can be tokenised apart, so that a repeated part is tokenised once."""
-    may_hold_spaced_token = "<" in text or "{{" in text
-    return [text] if may_hold_spaced_token else text.split()
-
-
 def normalise(text: str) -> str:
     """The form in which two texts are compared exactly: NFC, with single spaces."""
     return " ".join(unicodedata.normalize("NFC", text).split())

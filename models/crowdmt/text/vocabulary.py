@@ -11,7 +11,8 @@ from crowdmt.arrays.columns import Array, Ragged, RaggedColumn
 from crowdmt.arrays.kernel import lean_kernel
 from crowdmt.arrays.table import ABSENT, HashTable, find, insert, row_keys
 from crowdmt.state import State
-from crowdmt.text.tokens import spaced_parts, words
+from crowdmt.text.parts import distinct_parts
+from crowdmt.text.tokens import words
 
 UNKNOWN = -1
 
@@ -96,7 +97,7 @@ class Vocabulary:
         if len(lines) == 1:
             ids = self.ids(words(lines[0]), grow)
             return Ragged(ids, np.array([0, len(ids)], np.int64))
-        parts, parts_by_line = distinct(map(spaced_parts, lines))
+        parts, parts_by_line = distinct_parts(lines)
         found, words_by_part = distinct(map(words, parts))
         ids_by_part = Ragged(self.ids(found, grow)[words_by_part.values], words_by_part.offsets)
         return substitute(parts_by_line, ids_by_part)

@@ -9,8 +9,9 @@ import numpy as np
 
 from crowdmt.arrays.columns import Array, Column, Ragged
 from crowdmt.state import State
+from crowdmt.text.parts import distinct_parts
 from crowdmt.text.sentences import ends_sentence
-from crowdmt.text.tokens import fold, is_placeholder, is_unspaced, spaced_parts, tokenise
+from crowdmt.text.tokens import fold, is_placeholder, is_unspaced, tokenise
 from crowdmt.text.vocabulary import Vocabulary, distinct, substitute
 
 STRAIGHT_QUOTES = ('"', "'")
@@ -69,7 +70,7 @@ class Spellings:
             word = int(self._next.view[word]) - 1
 
     def read(self, lines: Sequence[str]) -> Written:
-        parts, parts_by_line = distinct(map(spaced_parts, lines))
+        parts, parts_by_line = distinct_parts(lines)
         cut = [tokenise(normalize("NFC", part)) for part in parts]
         tokens, tokens_by_part = distinct(part.tokens for part in cut)
         spaced = [not at or bool(gap) for part in cut for at, gap in enumerate(part.gaps[:-1])]

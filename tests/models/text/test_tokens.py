@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdmt.text.parts import distinct_parts
 from crowdmt.text.tokens import (
     count_words,
     fold,
@@ -13,7 +14,6 @@ from crowdmt.text.tokens import (
     is_placeholder,
     join,
     normalise,
-    spaced_parts,
     tokenise,
     words,
 )
@@ -40,7 +40,8 @@ def test_words_are_the_folded_tokens(text):
 
 @given(any_text)
 def test_parts_can_be_tokenised_apart(text):
-    assert [word for part in spaced_parts(text) for word in words(part)] == words(text)
+    parts, line = distinct_parts([text])
+    assert [word for part in line.values for word in words(parts[part])] == words(text)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -75,14 +74,16 @@ def _format_choice(choice: int) -> str:
 def _parse_choices(lines: Sequence[str]) -> Ragged:
     _check(lines, _CHOICES, "positions such as '0 - 1'")
     numbers = _integers(" ".join(lines).replace(_UNALIGNED_TEXT, str(UNALIGNED)))
-    return Ragged.from_lengths(numbers, [len(line.split()) for line in lines])
+    return Ragged.from_lengths(numbers, [line.rstrip().count(" ") + bool(line) for line in lines])
 
 
 def _format(rows: Ragged, write: Callable[[int], str]) -> list[str]:
-    values = rows.values.tolist()
-    written = {value: write(value) for value in set(values)}
-    texts = list(map(written.__getitem__, values))
-    return [" ".join(texts[start:end]) for start, end in pairwise(rows.offsets.tolist())]
+    values = np.unique(rows.values)
+    written = np.array([*(f"{write(value)} " for value in values.tolist()), "\n"], np.bytes_)
+    places = np.insert(np.searchsorted(values, rows.values), rows.offsets[1:], len(values))
+    # Items of a bytes array are padded with NULs.
+    text = written[places].tobytes().replace(b"\0", b"").replace(b" \n", b"\n")
+    return text.decode().split("\n")[:-1]
 
 
 def _integers(text: str) -> Array:
