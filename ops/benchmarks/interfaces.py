@@ -19,7 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +28,7 @@ import peers
 import psutil
 from drivers import FEATURES, Commands, Library, serving
 from measuring import command, print_heading, print_row, timed
+from processes import cpu_seconds
 from server_soak import soak
 from workload import USUAL, Workload
 
@@ -55,18 +56,10 @@ class Timing(NamedTuple):
         return self.items / self.seconds
 
 
-def family_cpu_seconds():
-    """Of this process and all that it started, ended or not."""
-    own = psutil.Process()
-    return sum(sum(each.cpu_times()[:4]) for each in (own, *own.children(recursive=True)))
-
-
 def run_features(driver, work):
     timings = {}
     for feature in FEATURES:
-        (items, seconds), cpu = timed(
-            wall, getattr(driver, feature), work, clock=family_cpu_seconds
-        )
+        (items, seconds), cpu = timed(wall, getattr(driver, feature), work, clock=cpu_seconds)
         timings[feature] = Timing(items, seconds, cpu)
     return timings
 
@@ -78,7 +71,8 @@ def on_cores(count):
 
     def allow(cores):
         for thread in psutil.Process().threads():
-            os.sched_setaffinity(thread.id, cores)
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(thread.id, cores)
 
     allow(sorted(allowed)[:count])
     try:

@@ -8,9 +8,9 @@ import statistics
 import time
 
 import numpy as np
-import psutil
 from drivers import Commands, serving
 from measuring import print_heading, print_row, timed
+from processes import cpu_seconds, megabytes
 from scale import generate
 from workload import ANSWERS_EACH, simulated_answers, simulated_ratings
 
@@ -52,16 +52,6 @@ def median_ms(request, cases):
     return 1000 * statistics.median(timed(request, *c, clock=time.perf_counter)[1] for c in cases)
 
 
-def cpu_seconds(process):
-    """With the processes to which it handed bulk work."""
-    return sum(process.cpu_times()[:4])
-
-
-def megabytes(process):
-    family = (process, *process.children(recursive=True))
-    return round(sum(each.memory_info().rss for each in family) / 1e6)
-
-
 def soak(folder, events):
     data, draw, stage = folder / "soak", np.random.default_rng(2), events // STAGES
     Commands(data)
@@ -78,26 +68,26 @@ def soak(folder, events):
         *("a translation, ms", "server, MB", "latest snapshots, MB"),
     )
     with serving(data) as server:
-        process = psutil.Process(server.process.pid)
-        print_row(0, project.journal.end(), "", "", "", megabytes(process), 0)
+        pid = server.process.pid
+        print_row(0, project.journal.end(), "", "", "", megabytes(pid), 0)
         for start in range(0, stage * STAGES, stage):
-            before = cpu_seconds(process)
+            before = cpu_seconds(pid)
             for first in range(start, start + stage, BATCH):
                 batch = batch_of_events(draw, first, min(BATCH, start + stage - first))
                 wait_for_agents(project)
                 project.append(batch)
             wait_for_agents(project)
-            each = (cpu_seconds(process) - before) / stage
+            each = (cpu_seconds(pid) - before) / stage
             sources, targets = generate(draw, PROBES)
             translating = median_ms(server.translations, [([line],) for line in sources])
             editing = median_ms(server.send_edit, zip(sources, targets, strict=True))
             print_row(
                 *(f"{start + stage:,}", f"{project.journal.end():,}", round(1e6 * each)),
-                *(editing, translating, megabytes(process), snapshot_megabytes()),
+                *(editing, translating, megabytes(pid), snapshot_megabytes()),
             )
     with serving(data) as server:
         # One more of each kind makes every agent load its model.
         project.append(batch_of_events(draw, events, PROBES))
         wait_for_agents(project)
-        again = megabytes(psutil.Process(server.process.pid))
+        again = megabytes(server.process.pid)
         print_row("a new server", "", "", "", "", again, snapshot_megabytes())
