@@ -7,21 +7,27 @@ import numba
 from numba.extending import register_jitable
 
 from crowdmt.arrays.cache import keep_kernels_by_source
+from crowdmt.arrays.cache_faults import cache_for
 
 keep_kernels_by_source()
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
+def _cached(function: Function, **options: object) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled._cache = cache_for(function)  # what cache=True does, with a cache of our choice
+    return cast(Function, compiled)
+
+
 def kernel(function: Function) -> Function:
     """Compile once per installation, and release the GIL so that threads use every core."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _cached(function)
 
 
 def lean_kernel(function: Function) -> Function:
     """A `kernel` that allocates nothing, and so is spared numba's counting of references."""
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-    return cast(Function, compile_(function))
+    return _cached(function, _nrt=False)
 
 
 def step(function: Function) -> Function:
