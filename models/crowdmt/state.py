@@ -1,6 +1,6 @@
 """The one shape in which every model hands over what it knows."""
 
-from typing import Any, Protocol, Self
+from typing import Any
 
 State = dict[str, Any]
 """Nested dictionaries whose leaves are numpy arrays, bytes or JSON values.
@@ -8,10 +8,3 @@ State = dict[str, Any]
 A state shares its arrays with the model that gave it, and `from_state` adopts the arrays it is
 given, so that a memory-mapped snapshot opens without being copied.
 """
-
-
-class Stateful(Protocol):
-    def state(self) -> State: ...
-
-    @classmethod
-    def from_state(cls, state: State) -> Self: ...
