@@ -5,6 +5,7 @@ import numpy as np
 from crowdmt.arrays.columns import Array
 from crowdmt.arrays.kernel import lean_kernel
 from crowdmt.selection.ngrams import COVERED, IN_POOL, Counts
+from crowdmt.selection.prefetch import fetch_ahead
 from crowdmt.selection.sentences import Sentences
 from crowdmt.selection.strategy import Strategy
 
@@ -27,6 +28,7 @@ def _weigh(table: Array, ngrams: Array, weights: Array) -> None:
 def _priorities(counts: Counts, weights: Array, candidates: Array, priorities: Array) -> None:
     ngrams, offsets, published, _, pool_size = counts
     for index in range(len(candidates)):
+        fetch_ahead(ngrams, offsets, weights, candidates, index)
         start = np.uint64(offsets[candidates[index]])
         phrases = new = 0
         mass = 0.0

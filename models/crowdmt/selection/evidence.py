@@ -5,7 +5,8 @@ from typing import Self
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column, Ragged, RaggedColumn
-from crowdmt.selection.ngrams import COVERED, UNALIGNED, WORD_WORTH
+from crowdmt.selection.ngrams import COVERED, UNALIGNED
+from crowdmt.selection.patterns import WORD_WORTH
 from crowdmt.selection.sentences import Sentences
 from crowdmt.selection.wanted import ASKED_WEIGHT
 from crowdmt.state import State

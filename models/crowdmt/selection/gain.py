@@ -10,21 +10,16 @@ import numpy as np
 
 from crowdmt.arrays.columns import Array
 from crowdmt.arrays.kernel import lean_kernel
-from crowdmt.selection.ngrams import (
-    COVERED,
-    DEMAND,
-    PUBLISHED_ORDER,
-    UNALIGNED,
-    WORD_WORTH,
-    ids_of,
-)
+from crowdmt.selection.ngrams import COVERED, DEMAND, UNALIGNED, ids_of
+from crowdmt.selection.patterns import PUBLISHED_ORDER, WORD_WORTH
+from crowdmt.selection.prefetch import fetch_ahead
 from crowdmt.selection.sentences import Sentences
 from crowdmt.selection.strategy import Strategy
 from crowdmt.text.tokens import Tokens, join, normalise, tokenise
 
 _NAMED = 3
 _SATURATED = 60
-_NEED = np.concatenate(([1, 0.27, 0.15], np.arange(4, _SATURATED + 1) ** -2.2, [0]))
+_NEED = np.concatenate(([1, 0.21, 0.1], np.arange(4, _SATURATED + 1) ** -2.6, [0]))
 # A word that still has no counterpart after that probably never has one.
 _NEED_IF_UNALIGNED = np.array([1, 0.7, 0.22])
 RETRIES = len(_NEED_IF_UNALIGNED) - 1
@@ -43,6 +38,7 @@ def _weigh(table: Array, demand: Array, ngrams: Array, weights: Array) -> None:
 @lean_kernel
 def _sum(ngrams: Array, offsets: Array, weights: Array, candidates: Array, gains: Array) -> None:
     for index in range(len(candidates)):
+        fetch_ahead(ngrams, offsets, weights, candidates, index)
         gain, sentence = 0.0, candidates[index]
         # Unsigned indices spare numba's handling of negative ones, which is most of the loop.
         for position in range(np.uint64(offsets[sentence]), np.uint64(offsets[sentence + 1])):
@@ -76,9 +72,9 @@ class Gain(Strategy):
         """Names the new or unsure words and phrases that are most in demand."""
         ngrams, offsets, published, table, _ = self.sentences.ngrams.counts
         ids = ids_of(ngrams[offsets[sentence] :][: published[sentence]])
-        demand = self._demand[ids]
-        covered = table[ids, COVERED]
-        needed = (covered <= np.minimum(table[ids, UNALIGNED], RETRIES)) & (demand > 0)
+        demand, rows = self._demand[ids], table[ids]
+        covered = rows[:, COVERED]
+        needed = np.flatnonzero((covered <= np.minimum(rows[:, UNALIGNED], RETRIES)) & (demand > 0))
         tokens, gaps = tokenise(text)
         spans = [
             (start, start + order)
@@ -86,9 +82,9 @@ class Gain(Strategy):
             for start in range(len(tokens) - order + 1)
         ]
         named: dict[str, None] = {}
-        for index in np.argsort(-demand, kind="stable").tolist():
+        for index in needed[np.argsort(-demand[needed], kind="stable")].tolist():
             start, end = spans[index]
-            if needed[index] and tokens[start][0].isalpha() and tokens[end - 1][0].isalpha():
+            if tokens[start][0].isalpha() and tokens[end - 1][0].isalpha():
                 phrase = normalise(join(Tokens(tokens[start:end], ["", *gaps[start + 1 : end]])))
                 named[f"“{phrase}” is {'not yet aligned' if covered[index] else 'new'}"] = None
                 if len(named) == _NAMED:

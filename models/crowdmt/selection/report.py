@@ -1,12 +1,13 @@
 """Totals over the whole pool, for people. Each takes time in proportion to the pool."""
 
-from typing import NamedTuple
+from typing import NamedTuple, SupportsInt
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array
 from crowdmt.selection.junk import FIRST_SCRIPT, NOT_TEXT, TOO_LONG
-from crowdmt.selection.ngrams import COVERED, WORD_WORTH
+from crowdmt.selection.ngrams import COVERED
+from crowdmt.selection.patterns import WORD_WORTH
 from crowdmt.selection.sentences import Sentences
 
 
@@ -41,7 +42,7 @@ def fates(waiting: Array, sentences: Sentences) -> dict[str, int]:
     available = np.count_nonzero(
         np.bincount(sentences.families.view[unheld[sentences.is_open(unheld)]])
     )
-    counts = {
+    counts: dict[str, SupportsInt] = {
         "available": available,
         "covered": np.count_nonzero(covered),
         "reserved": np.count_nonzero(reserved),

@@ -9,7 +9,7 @@ from crowdmt.arrays.columns import Array, Column, Ragged
 from crowdmt.arrays.kernel import kernel
 from crowdmt.arrays.table import HashTable
 from crowdmt.selection.junk import FIRST_SCRIPT, JunkFilter
-from crowdmt.selection.ngrams import NgramTable, number_key
+from crowdmt.selection.ngrams import NgramTable, number_keys
 from crowdmt.selection.repeats import Families, hash_span
 from crowdmt.state import State
 from crowdmt.text.tokens import count_words
@@ -32,12 +32,6 @@ _COLUMNS = {
 def _hash_sentences(tokens: Array, offsets: Array, keys: Array) -> None:
     for row in range(len(keys)):
         keys[row] = hash_span(tokens, offsets[row], offsets[row + 1], 0)
-
-
-@kernel
-def _number(slots: Array, keys: Array, ids: Array) -> None:
-    for index in range(len(keys)):
-        ids[index] = number_key(slots, keys[index])
 
 
 def _keys(tokens: Ragged) -> Array:
@@ -74,7 +68,7 @@ class Sentences:
         known = len(self)
         ids = np.empty(len(texts), np.int32)
         self._ids.reserve(len(texts))
-        _number(self._ids.slots, _keys(tokens), ids)
+        number_keys(self._ids.slots, _keys(tokens), ids)
         distinct, first_text = np.unique(ids, return_index=True)
         new = first_text[distinct >= known]
         if len(new):

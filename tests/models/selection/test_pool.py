@@ -137,15 +137,15 @@ def test_one_at_a_time_equals_a_batch(lines, strategy):
 
 
 def test_gain_worked_out_on_paper():
-    # A word is worth 20 and a bigram 8; all but 1 of the sentence's own share is left out.
-    pool = pool_of(["a b", "a c", "a b", "d"], covered=["b"])
+    # A word is worth 40 and an opening word 12; all but 1 of a sentence's own share is left out.
+    pool = pool_of(["a b", "a c", "a b", "d"], covered=["x b"])
     first, second = pool.propose("gain", sentences=2)
     assert first == (
         1,
-        pytest.approx((21 + 1 + 1) / 20 / 2),
+        pytest.approx((41 + 13 + 1 + 1 + 1) / 40 / 2),
         "“a” is new; “c” is new; “a c” is new",
     )
-    assert second[:2] == (0, pytest.approx((21 * 0.27 + 0.27 + 1) / 20 / 2))
+    assert second[:2] == (0, pytest.approx(((41 + 13 + 1) * 0.21 + 1 + 1) / 40 / 2))
 
 
 def test_what_people_ask_for_is_picked_first():
@@ -157,14 +157,18 @@ def test_what_people_ask_for_is_picked_first():
     assert picked(pool, "gain", sentences=1) == ["un tractor rojo"]
 
 
-def test_a_large_pool_lists_long_ngrams_only_once_they_recur(monkeypatch):
-    lines = ["a b c d e f", "z a b c d e", "y a b c d e"]
-    expected = pool_of(lines).propose("dwds", sentences=3)
-    monkeypatch.setattr("crowdmt.selection.ngrams.LIST_ALL_BELOW", 0)
-    pool = pool_of(lines)
-    assert pool.propose("dwds", sentences=3) == expected
-    # 15 up to trigrams; then "a b c d", "b c d e" and "a b c d e" are listed too.
-    assert np.diff(pool._sentences.ngrams.counts.offsets).tolist() == [15, 18, 18]
+def test_words_that_recur_around_a_gap_are_in_demand():
+    lines = ["p ne a pas", "s pas d ne"]
+    fresh = [pool_of([line, "t ne e pas u v w x y z"]).propose(words=4) for line in lines]
+    assert fresh[0][0].score - fresh[1][0].score == pytest.approx(6 / 40 / 4)
+
+
+def test_text_like_the_wanted_text_leads_to_more_of_its_domain():
+    other = [f"hoy {a} come {b}" for a in "abcdefghij" for b in "klmnopqrst"]
+    near = [f"motor freno rueda eje {word}" for word in ("uno", "dos")]
+    far = ["rueda eje chasis", "eje rueda chasis", "el chasis"]
+    pool = pool_of(other + near + far)
+    assert set(picked(pool, "gain", sentences=5, wanted=["motor freno"])) == {*near, *far}
 
 
 def test_coverage_counts_running_words_and_phrases():
