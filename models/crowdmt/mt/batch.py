@@ -13,6 +13,7 @@ from crowdmt.text.tokens import fold, tokenise
 from crowdmt.text.vocabulary import UNKNOWN, distinct
 
 _PROSE = regex.compile(r"\p{L}[\p{L}\p{M}\p{Cf}'’]*")
+_MARK = regex.compile(r"[\p{Ps}\p{Pe}\p{Quotation_Mark}\p{Terminal_Punctuation}]$")
 
 
 class Batch:
@@ -35,6 +36,7 @@ class Batch:
         ids = np.append(knowledge.source_words.vocabulary.ids(folded, grow=False), 0)
         self.ids: Array = np.where(self.is_word, ids[shown], indices).astype(np.int32)
         self.guards: Array = np.array([*map(guard, folded), 0])[shown]
+        self.is_mark: Array = np.array([*map(_MARK.match, forms), None], np.bool_)[shown]
         self._target_words = knowledge.target_words
         self._known = len(self._target_words.vocabulary)
         self._new_ids: dict[str, int] = {}

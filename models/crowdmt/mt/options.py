@@ -29,6 +29,7 @@ from crowdmt.text.tokens import words
 BASES = list(Basis)
 _CONTEXT_PRIOR = 3.0
 _MIN_DROPPED_SHARE, _MIN_DROPPED_COUNT = 0.1, 5
+_MIN_WEIGHT_FOR_A_MARK = 3
 _GROUP_SALT = 0x2545F4914F6CDD1C
 
 PLACE = np.dtype(
@@ -68,6 +69,7 @@ def gather_options(knowledge: Knowledge, batch: Batch, sampling: Sampling) -> Op
     needed = guards[places["end"]] - guards[places["start"]]
     keeps_guards = batch.target_guards(candidates.words)[places["candidate"]] == needed
     places = places[keeps_guards & _is_plausible(phrases, tallies)[places["candidate"]]]
+    places = np.delete(places, _marks_made_words(batch, candidates, tallies, places))
 
     # Copies make sure that every word has some translation.
     lacking = batch.is_word.copy()
@@ -93,6 +95,16 @@ def _is_plausible(phrases: Phrases, tallies: Array) -> Array:
     share = tallies["weight"] / phrases.groups["weight"][tallies["group"]]
     is_common = (share >= _MIN_DROPPED_SHARE) & (tallies["count"] >= _MIN_DROPPED_COUNT)
     return np.asarray((tallies["length"] > 0) | is_common)
+
+
+def _marks_made_words(batch: Batch, candidates: Candidates, tallies: Array, places: Array) -> Array:
+    """The places at which one stray link or two would turn punctuation into a word."""
+    is_weak = tallies["weight"][places["candidate"]] < _MIN_WEIGHT_FOR_A_MARK
+    weak = np.flatnonzero(is_weak & (places["end"] == places["start"] + 1))
+    weak = weak[batch.is_mark[places["start"][weak]]]
+    targets = candidates.words.take(places["candidate"][weak])
+    is_word = np.array([word[0].isalnum() for word in batch.target_words(targets.values)], np.bool_)
+    return np.asarray(weak[Ragged(is_word, targets.offsets).sums() > 0])
 
 
 def _times_seen(knowledge: Knowledge, batch: Batch) -> Array:

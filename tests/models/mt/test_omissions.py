@@ -46,3 +46,11 @@ def test_negations_survive_with_little_data(public_data):
     lost = [line for line in engine.translate(negative) if not NEGATIVE.search(line)]
     assert len(negative) > 100
     assert len(lost) <= 0.02 * len(negative)
+
+
+def test_one_stray_link_does_not_turn_a_bracket_into_a_word():
+    translator = Translator("es", "en")
+    sources, targets = ["un perro (grande)", "grande"], ["a dog big way", "big"]
+    numbers = translator.add(sources, targets, Origin.CORPUS)
+    translator.set_links(np.array(numbers), Ragged.from_rows([[0, 0, 1, 1, 3, 2, 4, 3], [0, 0]]))
+    assert translator.translate(["perro )"]) == ["dog)"]
