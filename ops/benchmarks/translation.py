@@ -5,12 +5,14 @@
 quality    BLEU with default and tuned weights, and CPU time to learn, tune and translate
 online     BLEU after learning one pair at a time, against learning at once
 streams    trained on es-en-tatoeba: translate each line of a document, then learn its reference
+negations  how often the output of a negative dev or held-out sentence has no negative word
 postedits  the edit rate on postedit-ro-en, as its post-edits are learned from nothing
 
 BLEU and TER are sacreBLEU's, in lower case. Thot runs on es-en-tatoeba only, and takes about
 half an hour.
 """
 
+import re
 import tempfile
 import time
 from functools import cache
@@ -29,9 +31,16 @@ from crowdmt.text.tokens import count_words
 TATOEBA, NEWS = "es-en-tatoeba", "es-en-news"
 CORPORA = [TATOEBA, NEWS, "es-en-pydocs", "ur-en", "ja-en"]
 STREAMS = ["es-en-pydocs", "es-en-tico19"]
-PARTS = ["quality", "online", "streams", "postedits"]
+PARTS = ["quality", "online", "streams", "negations", "postedits"]
 LAST_EDITS = 300
 POSTEDITS_PER_ROW = 1000
+HELD_OUT = 3000
+NEGATIVE = {
+    "en": r"n't|\b(not|no|never|nothing|nobody|cannot|none|neither|nor|without"
+    r"|nowhere|unless|hardly)\b",
+    "es": r"\bno\b",
+    "ja": "ない|ません|なかっ",
+}
 
 
 def bleu(output, references):
@@ -136,6 +145,27 @@ class Benchmark:
         given_back = sum(map(str.__eq__, translate(last), (as_output(newest[s]) for s in last)))
         scores = (bleu(output, [targets]) for output in (static, adapting))
         print_row(stream, system, *scores, *1000 * np.percentile(seconds, [50, 99]), given_back)
+
+    def negations(self):
+        def is_negative(text, language):
+            return re.search(NEGATIVE[language], text, re.IGNORECASE)
+
+        print_heading("data", "training pairs", "negative sentences", "lost")
+        for corpus, size in ((TATOEBA, 3000), (TATOEBA, 115_000), ("ja-en", 30_000)):
+            language, training = corpus[:2], self.training(corpus)
+            sources, (references,) = self.part(corpus, "dev")
+            if corpus == TATOEBA:
+                sources += training[0][-HELD_OUT:]
+                references += training[1][-HELD_OUT:]
+            negative = [
+                source
+                for source, reference in zip(sources, references, strict=True)
+                if is_negative(source, language) and is_negative(reference, "en")
+            ]
+            engine = Engine(language, "en")
+            engine.learn(*(side[:size] for side in training))
+            lost = sum(not is_negative(line, "en") for line in engine.translate(negative))
+            print_row(corpus, f"{size:,}", len(negative), lost)
 
     def postedits(self):
         print_heading("post-edits learned before", "TER of the next ones", "BLEU")

@@ -1,8 +1,10 @@
 """Putting a segment's numbered tags into a translation of its words."""
 
 import re
-from collections.abc import Collection, Container, Sequence
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
+from sys import maxsize
 from typing import NamedTuple
 
 from crowdmt.text.tokens import fold, tokenise, words
@@ -13,6 +15,9 @@ _REACH = 20
 _NO_BREAK = re.compile("[\xa0\u2007\u202f]")
 # Some languages have a no-break space before these, and a translation may rightly lack it.
 _SPACED_IN_FRENCH = tuple(":;!?»%")
+
+_Keys = dict[str, tuple[int, int]]
+"""By tag: how many words come before it, and its turn among the tags there."""
 
 
 class _Place(NamedTuple):
@@ -65,12 +70,39 @@ def has_tags(text: str, tags: Sequence[str]) -> bool:
 
 
 def repaired(text: str, source: str, tags: Sequence[str]) -> str:
-    """`text` if its tags are sound, or else with all of them placed as in `source`."""
-    return text if has_tags(text, tags) else transferred(source, text, tags)
+    """`text` if its tags are sound, or else with the faulty ones placed as in `source`."""
+    if has_tags(text, tags):
+        return text
+    return transferred(source, text, tags, _sound_positions(text, tags))
 
 
-def transferred(model: str, text: str, tags: Sequence[str]) -> str:
-    """`text` with its tags where they are in `model`, a sound wording of the same segment."""
+def _sound_positions(text: str, tags: Sequence[str]) -> dict[str, int]:
+    """Where the tags are that stand once, each pair whole and crossing no other."""
+    folded, places = _places(text, set(tags))
+    if folded != words(without_tags(text, tags)):
+        return {}
+    times = Counter(place.tag for place in places)
+    single = {place.tag: place.position for place in places if times[place.tag] == 1}
+    sound = {tag: at for tag, at in single.items() if tag.endswith("/>")}
+    opened: dict[str, int] = {}
+    for tag, at in single.items():
+        if is_opener(tag) and f"</{tag[1:]}" in single:
+            opened[tag] = at
+        elif is_closer(tag) and (opener := f"<{tag[2:]}") in opened:
+            if next(reversed(opened)) == opener:
+                sound |= {opener: opened[opener], tag: at}
+            while opened.popitem()[0] != opener:
+                pass
+    return sound
+
+
+def transferred(
+    model: str, text: str, tags: Sequence[str], pinned: Mapping[str, int] | None = None
+) -> str:
+    """`text` with its tags where they are in `model`, a sound wording of the same segment.
+
+    `pinned` tags have so many words before them instead, if the others can be nested around that.
+    """
     model_words, places = _places(model, set(tags))
     tokens, gaps = tokenise(without_tags(text, tags))
     folded = list(map(fold, tokens))
@@ -83,9 +115,11 @@ def transferred(model: str, text: str, tags: Sequence[str]) -> str:
             start = _nearest(inner, folded, positions[opener.tag])
             if start is not None:
                 keys[opener.tag], keys[closer.tag] = (start, 2), (start + len(inner), 0)
-    moved = sorted(places, key=lambda place: keys[place.tag])
-    if _fit([place.tag for place in moved], tags):
-        places, positions = moved, {tag: key[0] for tag, key in keys.items()}
+    for tried in [*_around(pinned, keys, positions), keys] if pinned else [keys]:
+        moved = sorted(places, key=lambda place: tried[place.tag])
+        if _fit([place.tag for place in moved], tags):
+            places, positions = moved, {tag: key[0] for tag, key in tried.items()}
+            break
     at: list[list[_Place]] = [[] for _ in gaps]
     for place in places:
         at[positions[place.tag]].append(place)
@@ -93,6 +127,19 @@ def transferred(model: str, text: str, tags: Sequence[str]) -> str:
         _boundary(here, gap, index == 0, not token) + token
         for index, (here, gap, token) in enumerate(zip(at, gaps, [*tokens, ""], strict=True))
     )
+
+
+def _around(pinned: Mapping[str, int], keys: _Keys, in_order: dict[str, int]) -> Iterator[_Keys]:
+    """Ways to keep the pinned tags: the others squeezed between them, or else left as they were."""
+    floors = accumulate((pinned.get(tag, 0) for tag in in_order), max)
+    ceilings = list(accumulate((pinned.get(tag, maxsize) for tag in reversed(in_order)), min))
+    squeezed = {
+        tag: (min(max(at, floor), ceiling), 1)
+        for (tag, at), floor, ceiling in zip(in_order.items(), floors, ceilings[::-1], strict=True)
+    }
+    if all(squeezed[tag][0] == position for tag, position in pinned.items()):
+        yield squeezed
+    yield keys | {tag: (at, 1 + is_opener(tag) - is_closer(tag)) for tag, at in pinned.items()}
 
 
 def with_hard_spaces(text: str, source: str, tags: Sequence[str]) -> str:

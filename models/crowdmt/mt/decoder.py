@@ -19,6 +19,8 @@ from crowdmt.mt.search import Beam
 from crowdmt.text.casing import is_shouted
 from crowdmt.text.tokens import Tokens, is_placeholder, tokenise
 
+_BRACKETS = "()[]\uff08\uff09"
+
 
 class Effort(NamedTuple):
     """What is traded between speed and quality."""
@@ -56,12 +58,14 @@ class Decoder:
         self.weigh(as_vector(knowledge.weights))
 
     def _reaches(self) -> Array:
-        """Words are not moved across the end of a sentence, or across a tag."""
+        """Words are not moved across the end of a sentence, a tag or a bracket."""
         batch = self.batch
         positions = np.arange(len(batch.ids))
         guarded = np.flatnonzero(batch.guards).tolist()
         tags = [p for p in guarded if batch.words[p][0] in "<[" and is_placeholder(batch.words[p])]
-        walls = np.sort(np.concatenate((batch.ends, np.array(tags, np.int64))))
+        marks = np.flatnonzero(batch.is_mark).tolist()
+        brackets = [p for p in marks if batch.words[p] in _BRACKETS]
+        walls = np.sort(np.concatenate((batch.ends, np.array(tags + brackets, np.int64))))
         return np.minimum(positions + MAX_JUMP, walls[np.searchsorted(walls, positions)])
 
     def weigh(self, weights: Array, bonuses: Array | float = 0.0) -> None:

@@ -102,7 +102,7 @@ def create(
     if not campaigns.create(project, name, texts, **design):
         say(f"{name} exists already; nothing changed.")
     elif texts:
-        say(f"Created {name}. Raters can now work on it through `crowdmt serve`.")
+        say(f"Created {name}. Invite raters with `crowdmt invite create --campaign {name}`.")
     else:
         say(f"Created {name}. Add ratings with `crowdmt campaign import`.")
 

@@ -79,6 +79,8 @@ def print_fields(fields: Mapping[str, object]) -> None:
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.2f}"
-    if isinstance(value, int) and not isinstance(value, bool):
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
         return f"{value:,}"
     return "-" if value is None else str(value).translate(CONTROL_CHARACTERS)

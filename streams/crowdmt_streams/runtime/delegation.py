@@ -3,13 +3,17 @@
 In the server's own process that work would hold the GIL, and the agent's lock, for seconds.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from crowdmt.errors import CrowdmtError
 from crowdmt_streams.agents.base import Agent
@@ -22,10 +26,24 @@ from crowdmt_streams.runtime.project import no_progress
 from crowdmt_streams.runtime.replica import Progress, Replica
 from crowdmt_streams.topology import ROLES, Role, Topic
 
+if TYPE_CHECKING:
+    from multiprocessing.context import ForkServerContext, SpawnContext
+
 BULK_BYTES = 2 * RECORD_BYTES
 """About half a second of work."""
 _SMALL_DECISION_BYTES = 16 * 1024
 _NICENESS = 15
+
+
+@cache
+def _processes() -> "ForkServerContext | SpawnContext":
+    """Forked where possible, from a process that has imported the agents and holds no state."""
+    if sys.platform == "win32":
+        return multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    agents = [role.implementation.split(":")[0] for role in ROLES.values() if role.reopens_quickly]
+    context.set_forkserver_preload([__name__, *agents])
+    return context
 
 
 def _work_off(directory: Path, role_name: str, *, decide: bool) -> None:
@@ -33,6 +51,7 @@ def _work_off(directory: Path, role_name: str, *, decide: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
+    gc.disable()  # Its life is short, and a search for cycles would copy every shared page.
     role = ROLES[role_name]
     with suppress(CrowdmtError, OSError):
         project = EmbeddedProject(directory.name, directory, Changes())
@@ -80,7 +99,7 @@ class DelegatingReplica(Replica):
     def _delegate(self, *, decide: bool) -> bool:
         """Whether it brought the agent any further."""
         before = self.position
-        process = multiprocessing.get_context("spawn").Process(
+        process = _processes().Process(
             target=_work_off,
             args=(self._journal.path.parent, self.role.name),
             kwargs={"decide": decide},

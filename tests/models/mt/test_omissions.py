@@ -6,6 +6,7 @@ from crowdmt.arrays.columns import Ragged
 from crowdmt.mt.engine import Engine
 from crowdmt.mt.origin import Origin
 from crowdmt.mt.translator import Translator
+from translators import small_translator
 
 NEGATIVE = re.compile(r"n't|\b(not|no|never|nothing|nobody|cannot|none|nor|without)\b", re.I)
 
@@ -54,3 +55,7 @@ def test_one_stray_link_does_not_turn_a_bracket_into_a_word():
     numbers = translator.add(sources, targets, Origin.CORPUS)
     translator.set_links(np.array(numbers), Ragged.from_rows([[0, 0, 1, 1, 3, 2, 4, 3], [0, 0]]))
     assert translator.translate(["perro )"]) == ["dog)"]
+
+
+def test_a_word_stays_inside_its_brackets():
+    assert small_translator().translate(["Yo veo el gato (rojo)."]) == ["I see the cat (red)."]
