@@ -121,7 +121,9 @@ def claims(_options, workers=500, rounds=20):
             print_row(f"{tasks:,}", together, seconds / (rounds * workers) * 1e6)
 
 
-def answers(options, together=50, workers=10_000):
+def answers(options, together=50):
+    """An answer costs more until its worker has given 32, which is as far as checks look back."""
+    workers = options.workers
     total, draw, bench = options.answers, random.Random(0), Bench()
     sources, targets = made_up(total // 3 + 1, 1), made_up(total // 3 + 1, 2)
     bench.perform([Submission("primero", "w0", "first")] * 30)
@@ -149,6 +151,7 @@ def main():
     parser = arguments(__doc__)
     parser.add_argument("parts", nargs="*", help="by default, all")
     parser.add_argument("--answers", type=int, default=1_000_000)
+    parser.add_argument("--workers", type=int, default=10_000)
     options = parser.parse_args()
     for name in options.parts or parts:
         parts[name](options)

@@ -1,6 +1,7 @@
 """Puts the `router` of every module here together, with the limits and errors that they share."""
 
 import importlib
+import logging
 import pkgutil
 import time
 from pathlib import Path
@@ -37,6 +38,8 @@ SAFETY_HEADERS = {
     "Referrer-Policy": "no-referrer",
 }
 
+log = logging.getLogger(__name__)
+
 
 def create_app(runtime: Runtime, public_url: str | None = None, sign_in_once: str = "") -> FastAPI:
     """`sign_in_once` is a secret that /sign-in exchanges, once, for an admin key."""
@@ -58,7 +61,7 @@ def create_app(runtime: Runtime, public_url: str | None = None, sign_in_once: st
     app.add_api_route("/health", _health, summary="The server is alive. It needs no key.")
     app.add_api_route("/openapi.json", _openapi, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    for kind in (CrowdmtError, RequestValidationError, HTTPException):
+    for kind in (CrowdmtError, OSError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=3)
@@ -78,6 +81,10 @@ async def _explain(request: Request, error: Exception) -> Response:
     status, message = 400 if isinstance(error, InputError) else 503, str(error)
     if isinstance(error, NotFoundError):
         status = 404
+    elif isinstance(error, OSError):
+        # Most often a full disk. The path is for the log alone.
+        log.error("A request failed: %s", error)
+        message = f"the server could not use a file: {error.strerror or 'see its log'}"
     elif isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):

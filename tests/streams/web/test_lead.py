@@ -34,6 +34,7 @@ from crowdmt_streams.service import (
     work,
 )
 from crowdmt_streams.topology import AGGREGATOR
+from crowdmt_streams.web import transfers
 from crowdmt_streams.web.app import create_app
 from crowdmt_streams.web.lead.data import Content, Format
 from harness import eventually
@@ -94,6 +95,15 @@ def test_every_kind_of_file_goes_where_it_belongs(http):
     assert ok(upload(http, "pool/preview", "big.txt", "Buenos días.\n" * 100_000))["read"] == 2000
     kinds = ["terms", "machine outputs", "gold", "sentences", "held pairs", "held pairs"]
     assert listed == [f"f.csv ({kind}: 2)" for kind in kinds]
+
+
+def test_an_upload_to_a_full_disk_says_so(http, project, monkeypatch, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    (scratch / "pool.txt").symlink_to("/dev/full")
+    monkeypatch.setattr(transfers, "_scratch_file", lambda name: scratch / name)
+    response = upload(http, "pool", "pool.txt", "Tengo tos.")
+    assert response.status_code == 503 and "No space left" in response.json()["error"]
+    assert project.journal.end() == 1
 
 
 def test_target_text_is_learned_and_can_be_undone(http):
