@@ -15,7 +15,7 @@ from crowdmt.crowd.store import Store
 SIGNS = {
     "copies-source": "are copies of the source",
     "wrong-script": "are not in the script that the other workers write",
-    "drops-content": "are far shorter than the source and the other answers suggest",
+    "drops-content": "are much too short for their sentence",
     "repeats-text": "repeat a text that the worker gave for another sentence",
     "too-fast": "came faster than anyone can type",
     "unrelated": "have almost nothing in common with gold or with trusted workers' answers",

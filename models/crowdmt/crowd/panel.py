@@ -1,5 +1,6 @@
 """The one way in to crowd answers and the workers who gave them."""
 
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from crowdmt.crowd.evidence import answers_by, flag_names, gather_evidence, qual
 from crowdmt.crowd.methods import DEFAULT_METHOD, PUBLISHED, check_method
 from crowdmt.crowd.picking import pick, scores, shares
 from crowdmt.crowd.records import COMPARED, NONE, USUAL_AGREEMENT
-from crowdmt.crowd.reliability import NOISE, PRIOR_WEIGHT, Record, standing
+from crowdmt.crowd.reliability import NOISE, PRIOR_WEIGHT, WINDOW, Record, standing
 from crowdmt.crowd.reports import AnswerReport, AnswerStatus, Choice, Evidence, WorkerReport
 from crowdmt.crowd.store import Store, check_texts
 from crowdmt.crowd.vote import vote
@@ -174,6 +175,20 @@ class Panel:
         points = quality_history(self._store, self._store.worker(worker))
         return [(given, self._reliability(quality)) for given, quality in points]
 
+    def is_flagged(self, worker: str) -> bool:
+        return self._is_flagged(self._store.worker(worker))
+
+    def has_only_suspects(self, sentence: str) -> bool:
+        """Whether every answer that counts is by a flagged worker."""
+        book = self._store.book
+        task = book.sentences[self._store.sentence(sentence)]
+        return all(map(self._is_flagged, book.answers["worker"][task["seats"][: task["seated"]]]))
+
+    def latest_sentences(self, worker: str) -> list[str]:
+        """Those of the answers that the worker's flags are judged on."""
+        answers = islice(answers_by(self._store, self._store.worker(worker)), WINDOW)
+        return [self._sentence_of(answer) for answer in answers]
+
     def promise(self, worker: str) -> float:
         """A hopeful estimate of the worker's next answer: their standing plus a standard error."""
         record = self._store.book.workers[self._store.worker(worker)]
@@ -226,8 +241,16 @@ class Panel:
         sentences: dict[str, None] = {}
         for answer in reversed(list(answers_by(store, worker))):
             seating.reconsider(book, answer)
-            sentences[store.text(book.sentences[book.answers[answer]["sentence"]]["name"])] = None
+            sentences[self._sentence_of(answer)] = None
         return list(sentences)
+
+    def _sentence_of(self, answer: int) -> str:
+        book = self._store.book
+        return self._store.text(book.sentences[book.answers[answer]["sentence"]]["name"])
+
+    def _is_flagged(self, number: int) -> bool:
+        worker = self._store.book.workers[number]
+        return bool(worker["suspicions"] & ~worker["overruled"])
 
     def _status(self, record: Record) -> AnswerStatus:
         if record["counts"]:

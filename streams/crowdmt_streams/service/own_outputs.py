@@ -46,6 +46,6 @@ def _unnoted(project: Project, grants: Iterable[int]) -> list[str]:
         if not books.terms.tasks.own_mt_evidence:
             return []
         items = dict.fromkeys(books.leases.by_grant[grant].item for grant in grants)
-        sentences = (books.sentences.by_id[item] for item in items)
         # Once it has learned a worker's answer, the translator would only repeat that.
-        return [s.source for s in sentences if not s.has_own_output and s.confidence is None]
+        unanswered = (books.sentences.by_id[i] for i in items if not books.panel.answer_count(i))
+        return [s.source for s in unanswered if not s.has_own_output and s.confidence is None]

@@ -143,3 +143,23 @@ def test_near_ties_are_not_relearned_at_every_refresh(monkeypatch, clinic):
     steady = announced()
     monkeypatch.setattr(picks, "CLEAR_LEAD", 1.0)
     assert steady < announced()
+
+
+def test_a_flagged_workers_junk_is_not_learned_while_its_task_is_unfinished(clinic):
+    pairs = dict(clinic.pool[:12])
+    desk = Desk(pairs, fewest_answers=2)
+    junked = [desk.work("lazy", "I dont know").item]
+    assert [target for _, target, _ in desk.learned()] == ["I dont know"]
+    junked += [desk.work("lazy", "I dont know").item for _ in range(7)]
+    assert desk.books.panel.is_flagged("lazy")
+    assert (desk.learned(), desk.books.desk.accepted_words) == ([], 0)
+
+    for _ in pairs:
+        grant = desk.claim("ana")
+        desk.answer(grant, pairs[grant.item])
+        if grant.item in junked:
+            break
+    assert (grant.item, pairs[grant.item], "CROWD") in desk.learned()
+    assert all(target != "I dont know" for _, target, _ in desk.learned())
+    desk.perform(Ruling("lazy", "overrule"))
+    assert set(junked) <= {source for source, _, _ in desk.learned()}

@@ -51,6 +51,8 @@ class Desk(msgspec.Struct):
     next_refresh: int = 0
     swept: int = 0
     untold_workers: dict[str, int] = {}
+    flagged: dict[str, bool] = {}
+    """As of each one's latest answer to a grant."""
     unannounced: dict[Topic, int] = {}
     """For each topic, the oldest input whose round has not ended."""
     latest_input: int = 0

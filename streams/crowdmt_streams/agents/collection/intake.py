@@ -57,6 +57,7 @@ def submission(books: Books, entry: Entry, event: Submission) -> None:
         seconds = _complete(books, entry, lease)
         lease.answer = _learn(books, entry, sentence_id, event, seconds, lease.grant)
         _note_purchase(books, sentence_id)
+        judging.follow_flags(books, event.worker)
     judging.reconsider(books, sentence_id, entry)
     judging.after_answer(books, entry)
 

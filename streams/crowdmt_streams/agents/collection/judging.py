@@ -19,19 +19,31 @@ def reconsider(
     books: Books, sentence_id: str, entry: Entry, *, reopen: bool = False, gently: bool = False
 ) -> None:
     sentence, terms = books.sentences.by_id[sentence_id], books.terms
+    task, count = books.tasks.of(sentence_id), books.panel.answer_count(sentence_id)
+    is_unfinished = task is not None and task.status != "done"
+    if task and (task.status == "open" or (reopen and task.status == "done")):
+        wanted = 0
+        if not sentence.trusted:
+            fewest = terms.tasks.held_out_answers if sentence.held_out else 0
+            wanted = max(fewest - count, terms.rule.wanted(books.panel, sentence_id))
+        books.tasks.want(task, wanted, terms.expected_answers - count, entry.position, entry.time)
+        is_unfinished = wanted > 0
     had_pick = sentence.confidence is not None
-    books.picks.reconsider(sentence_id, terms.method, entry.position, gently=gently)
+    books.picks.reconsider(
+        sentence_id, terms.method, entry.position, gently=gently, is_unfinished=is_unfinished
+    )
     books.desk.accepted_words += (
         (sentence.confidence is not None) - had_pick
     ) * sentence.bought_words
-    task = books.tasks.of(sentence_id)
-    if task is None or not (task.status == "open" or (reopen and task.status == "done")):
-        return
-    wanted, count = 0, books.panel.answer_count(sentence_id)
-    if not sentence.trusted:
-        fewest = terms.tasks.held_out_answers if sentence.held_out else 0
-        wanted = max(fewest - count, terms.rule.wanted(books.panel, sentence_id))
-    books.tasks.want(task, wanted, terms.expected_answers - count, entry.position, entry.time)
+
+
+def follow_flags(books: Books, worker: str) -> None:
+    """When a worker gains or loses a flag, their latest answers are judged again."""
+    flagged = books.desk.flagged
+    if books.panel.is_flagged(worker) != (worker in flagged):
+        if flagged.pop(worker, None) is None:
+            flagged[worker] = True
+        mark_stale(books, books.panel.latest_sentences(worker))
 
 
 def mark_stale(books: Books, sentence_ids: Iterable[str], *, reopen: bool = False) -> None:

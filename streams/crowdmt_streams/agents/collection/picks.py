@@ -69,18 +69,23 @@ class Picks:
         self._panel = panel
         self._sentences = sentences
 
-    def reconsider(self, sentence_id: str, method: str, due: int, *, gently: bool) -> None:
+    def reconsider(
+        self, sentence_id: str, method: str, due: int, *, gently: bool, is_unfinished: bool
+    ) -> None:
+        """While its task is unfinished, flagged workers alone give a sentence no translation."""
         sentence, wishes = self._sentences.by_id[sentence_id], self.saved.wishes
         if not sentence.needs_pick:
             return
         wish = wishes.get(sentence_id)
         latest = (wish or self.saved.told.get(sentence_id, UNTOLD)).outcome
         choice = self._choose(sentence_id, sentence, method)
+        is_free = method not in PUBLISHED and not sentence.trusted
+        if choice and is_free and is_unfinished and self._panel.has_only_suspects(sentence_id):
+            choice = None
         self._sentences.set_confidence(sentence, choice.confidence if choice else None)
         if choice is None:
             outcome = NOTHING
         else:
-            is_free = method not in PUBLISHED and not sentence.trusted
             if gently and is_free and latest.text not in (None, choice.text):
                 choice = self._unless_close(sentence_id, choice, latest)
             outcome = self._outcome(sentence_id, sentence, choice, method)
