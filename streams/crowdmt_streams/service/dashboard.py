@@ -28,6 +28,7 @@ class Counts(msgspec.Struct):
     translated: int
     pairs: int
     edits: int
+    test_pairs: int = 0
 
 
 class Dashboard(msgspec.Struct):

@@ -116,6 +116,11 @@ def first_unconfirmed(project: Project, document: int) -> int | None:
     return None
 
 
+def draft_count(project: Project, document: int) -> int:
+    written = documents.work(project, document).written.copy()
+    return sum(bool(each.draft and each.draft.strip()) for each in written.values())
+
+
 def strays(project: Project, document: int) -> list[Stray]:
     present = {key for key, _ in documents.segments(project, document)}
     return [

@@ -92,6 +92,10 @@ class Enrolment:
         with members.changing(self.registry, self.project.name, self.worker) as member:
             member.accept(version)
 
+    def set_contact(self, contact: str) -> None:
+        with members.changing(self.registry, self.project.name, self.worker) as member:
+            member.contact = contact
+
     def progress(self) -> tuple[int, str | None]:
         """The tasks answered under this invitation, and why there are no more."""
         places, campaign = self.member.places, self.invitation.campaign

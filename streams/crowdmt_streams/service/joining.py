@@ -26,6 +26,7 @@ class Application(BaseModel):
         [], max_length=300
     )
     other_languages: records.Line = ""
+    contact: records.Line = Field("", description="Their name, and how to pay them.")
 
 
 def languages_to_offer(project: Project, invitation: Invitation) -> list[str]:
@@ -82,6 +83,7 @@ def join(
         member.places[invitation.id] = _place(project, invitation, member.worker)
         member.region, member.other_languages = application.region, application.other_languages
         member.languages = sorted(set(map(base_of, application.languages)))
+        member.contact = application.contact or member.contact
         # The id goes first: a worker must never exist whom the lead cannot pay.
         if invitation.platform_parameter:
             platforms.set_id(registry, project.name, member.worker, application.platform_id)

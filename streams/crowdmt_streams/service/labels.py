@@ -18,6 +18,8 @@ JOINING = {
     "no-region": "I would rather not say",
     "languages": "Which languages do you know well?",
     "other-languages": "Other languages",
+    "contact": "Your name, and how to pay you",
+    "contact-hint": "Such as a mobile money number. Only the lead sees it. You can give it later.",
     "terms": "Terms",
     "licence": "Licence of your work",
     "accept": "I accept the terms and the licence.",
@@ -77,6 +79,8 @@ RATING = {
 }
 FINISHING = {
     "more-tasks": "Look for more tasks",
+    "retrying": "Keep this page open, and it looks again every minute.",
+    "save": "Save",
     "earned": "Earned",
     "paid-out": "Paid out",
     "owed": "Still to be paid",

@@ -51,6 +51,7 @@ class Member(BaseModel):
     region: str = ""
     languages: list[str] = []
     other_languages: str = ""
+    contact: str = ""
     erased: bool = False
 
     def has_accepted(self, version: str) -> bool:
@@ -76,6 +77,7 @@ class Details(BaseModel):
     region_name: str
     languages: list[str]
     other_languages: str
+    contact: str = Field(description="Their name and how to pay them, in their own words.")
     joined: datetime | None
     consents: list[Consent]
     invitations: list[str]
@@ -140,6 +142,12 @@ def details(registry: Registry, project: Project, worker: str) -> Details | None
         joined=member.consents[0].time if member.consents else None,
         invitations=list(member.places),
     )
+
+
+def contacts(registry: Registry, project: str) -> dict[str, str]:
+    """By worker, for those who gave one."""
+    joined = records.load_all(registry, f"member/{project}/", Member)
+    return {member.worker: member.contact for member in joined if member.contact}
 
 
 def required_details(registry: Registry, project: Project, worker: str) -> Details:

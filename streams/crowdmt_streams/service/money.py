@@ -44,6 +44,8 @@ class Summary(msgspec.Struct):
     """Source words of the bought sentences that have a translation."""
     cost_per_accepted_word: Decimal | None
     """All that was spent, apart from jobs such as rating."""
+    to_finish: Decimal
+    """What the open tasks are likely to cost yet, beyond what is reserved."""
 
 
 class Pay(msgspec.Struct):
@@ -103,6 +105,9 @@ def summary(project: Project) -> Summary:
             to_decimal(ledger.spent - ledger.paid_out),
             words,
             to_decimal(on_translation // words) if words else None,
+            to_decimal(
+                books.terms.price(books.tasks.saved.unleased_words, books.tasks.saved.unleased)
+            ),
         )
 
 
@@ -209,6 +214,18 @@ def pay_out(
         raise InputError(f"nothing is owed to {whom} that makes a whole coin")
     project.await_agent(AGGREGATOR, Payout.TOPIC, position)
     return payout(project, position)
+
+
+def suspects(project: Project) -> dict[str, str]:
+    """Those who are owed money and are blocked, or flagged as translators, with which it is."""
+    with reading_books(project) as books:
+        owed = (name for name, account in books.ledger.accounts.items() if account.owed)
+        blocked = books.leases.saved.blocked
+        return {
+            name: "blocked" if name in blocked else "flagged"
+            for name in owed
+            if name in blocked or books.panel.is_flagged(name)
+        }
 
 
 def payouts(project: Project) -> list[PaidOut]:

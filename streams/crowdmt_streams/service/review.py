@@ -80,6 +80,8 @@ def doubtful(project: Project, limit: int = 20, below: float | None = None) -> l
 def _is_left_in_doubt(books: "Books", sentence_id: str) -> bool:
     known, task = books.sentences.by_id[sentence_id], books.tasks.of(sentence_id)
     is_buying = task is not None and task.status == "open"
+    if task and is_buying and books.terms.is_paid:
+        is_buying = books.terms.price(task.words) <= books.ledger.available(books.terms.budget or 0)
     return known.confidence is not None and not known.trusted and not is_buying
 
 

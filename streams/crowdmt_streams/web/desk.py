@@ -43,6 +43,7 @@ class Pasted(BaseModel):
 class Details(BaseModel):
     document: documents.Summary
     first_unconfirmed: int | None
+    drafts: int
     strays: list[desk.Stray] = Field(description="Edits of segments that are now cut otherwise.")
 
 
@@ -94,6 +95,7 @@ def document_details(opened: EditProject, listed: Listed) -> Details:
     return Details(
         document=documents.summary(opened, listed),
         first_unconfirmed=desk.first_unconfirmed(opened, listed),
+        drafts=desk.draft_count(opened, listed),
         strays=desk.strays(opened, listed),
     )
 

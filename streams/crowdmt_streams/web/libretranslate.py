@@ -13,6 +13,7 @@ from crowdmt_streams.service import assistance, detection, glossary, projects, t
 from crowdmt_streams.service.keys import Key
 from crowdmt_streams.service.languages import base_of
 from crowdmt_streams.web.access import Editor, Fields, Reader, RuntimeOf
+from crowdmt_streams.web.lead.home import language_name
 
 MAX_ALTERNATIVES = 10
 AUTO = "auto"
@@ -80,7 +81,10 @@ def languages(runtime: RuntimeOf) -> list[dict[str, Any]]:
         )
         for code in source | target:
             targets.setdefault(code, {}).update(target if code in source else {})
-    return [{"code": code, "name": code, "targets": list(to)} for code, to in targets.items()]
+    return [
+        {"code": code, "name": language_name(code), "targets": list(to)}
+        for code, to in targets.items()
+    ]
 
 
 @router.post("/detect", openapi_extra=_taking(Sample))

@@ -6,6 +6,8 @@ from fastapi.responses import RedirectResponse, Response
 from crowdmt_streams.service import keys
 from crowdmt_streams.web.access import COOKIE, Fields, Reader, RuntimeOf, key_for, set_cookie
 
+FIRST_SIGN_IN = "first sign-in"
+
 router = APIRouter(include_in_schema=False)
 
 
@@ -20,7 +22,7 @@ def _signed_in(request: Request, secret: object) -> Response:
 def by_link(request: Request, runtime: RuntimeOf, api_key: str = "", once: str = "") -> Response:
     """The link that the first start prints may end up in a log, so it works only once."""
     if request.app.state.first_sign_ins.pop(keys.digest(once), False):
-        api_key = keys.create(runtime, keys.Role.ADMIN, label="first sign-in")
+        api_key = keys.create(runtime, keys.Role.ADMIN, label=FIRST_SIGN_IN)
     return _signed_in(request, api_key)
 
 

@@ -39,7 +39,7 @@ WHO_MAY = [
         GET work:; POST work:/claim; GET work:/earnings; POST work:/consent
         POST work:/tasks/{grant}/translation; POST work:/tasks/{grant}/ratings
         POST work:/tasks/{grant}/skip; POST work:/questionnaire; POST work:/recovery-link
-        DELETE work:/session""",
+        DELETE work:/session; PUT work:/contact""",
     ),
     # These find the project by the key.
     (
@@ -87,6 +87,7 @@ WHO_MAY = [
         GET page:/review; GET api:/doubtful; GET api:/sentence; POST api:/sentence/choice
         POST api:/answers/approve; POST api:/answers/reject
         GET page:/pay; GET api:/pay; GET api:/pay/workers; GET api:/pay/ledger
+        GET api:/pay/report
         POST api:/pay/bonuses; GET api:/pay/payouts; POST api:/pay/payouts
         GET api:/pay/payouts/{number}/list; DELETE api:/pay/payouts/{number}
         GET page:/invite; GET api:/invitations; POST api:/invitations

@@ -127,14 +127,14 @@ def test_links_are_mended_by_keyboard_in_each_direction(
     expect(page.locator("#choices button")).to_be_focused()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    expect(page.locator("tbody td").first).to_be_focused()
+    expect(page.get_by_role("gridcell", name=f"{asked} – {wrong}")).to_be_focused()
     lefts = [header.bounding_box()["x"] for header in page.locator("thead th").all()]
     assert lefts == sorted(lefts, reverse=onward == "ArrowLeft")
     directions = page.locator("#pairs .text").evaluate_all("all => all.map(each => each.dir)")
     assert directions == ["rtl" if language == "ur" else "ltr" for language in languages]
 
     back = {"ArrowLeft": "ArrowRight", "ArrowRight": "ArrowLeft"}[onward]
-    presses = f"ArrowDown {onward} Space End Space ArrowDown Space {back} Space Tab Enter"
+    presses = f"Control+Home ArrowDown {onward} Space End Space ArrowDown Space {back} Space Tab Enter"
     for key in presses.split():
         page.keyboard.press(key)
     expect(page.locator("#outcome")).to_contain_text(right, ignore_case=True)

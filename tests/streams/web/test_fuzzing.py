@@ -221,5 +221,4 @@ def test_no_request_gives_a_server_error(runtime, project, clinic, monkeypatch):
     failed = {label: request for status, label, request in answers if status >= 500}
     assert not failed, "\n".join(f"{request!a:.600}" for request in failed.values())
     succeeded = {label for status, label, _ in answers if status < 400}
-    print("Always refused:", sorted({each.label for each in operations} - succeeded))
-    assert len(succeeded) > len(operations) / 2
+    assert len(succeeded) > 0.8 * len(operations)

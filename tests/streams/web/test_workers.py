@@ -332,3 +332,33 @@ def test_our_own_translation_is_noted_soon_after_a_claim(app, invite, paying, cl
     source = Browser(app).join(invite()).claim()["task"]["source"]
     [noted] = eventually(lambda: list(paying.journal.read([Topic.SUBMISSIONS])))
     assert noted.event == OwnOutput(source, *translation.translate(paying, [source]))
+
+
+def test_a_payout_lists_how_to_pay_and_can_leave_out_the_blocked(app, lead, invite, paying):
+    invitation = invite()
+    ana, bo = Browser(app).join(invitation, contact="Ana, 555 0100"), Browser(app).join(invitation)
+    ana.do_task(), bo.do_task()
+    assert bo.put(f"{bo.own}/contact", json={"contact": "=Bo"}).status_code == 204
+    assert "=Bo" in bo.get(bo.own.removeprefix("/api") + "/account").text
+    crowd.rule(paying, bo.worker, "block")
+    assert "Leave out the 1 flagged or blocked worker" in lead.get("/p/es-en/pay").text
+
+    def listed(**choice):
+        paid = lead.post(f"{API}/pay/payouts", json=choice).json()
+        return lead.get(f"{API}/pay/payouts/{paid['id']}/list").text.splitlines()[1:]
+
+    assert listed(skip_suspects=True) == [f'{ana.worker},,0.10,USD,"Ana, 555 0100"']
+    assert listed() == [f"{bo.worker},,0.10,USD,'=Bo"]
+    assert len(lead.get(f"{API}/pay/report").text.splitlines()) == 3
+    lead.delete(f"{API}/worker/details", params={"name": ana.worker})
+    assert not any(b"555 0100" in value for value in app.state.runtime.registry.items().values())
+
+
+def test_review_has_the_open_tasks_that_the_budget_cannot_finish(app, lead, invite, paying):
+    settings.change(paying, budget="0.30")
+    assert "likely to cost 2.00 USD" in lead.get("/p/es-en/collect").text
+    source = Browser(app).join(invite()).do_task()["source"]
+    paying.refresh()
+    assert lead.get(f"{API}/doubtful").json() == []
+    settings.change(paying, budget="0.15")
+    assert [each["source"] for each in lead.get(f"{API}/doubtful").json()] == [source]

@@ -14,7 +14,16 @@ from crowdmt_streams.events.crowd import CrowdSettings
 from crowdmt_streams.events.money import PaySettings
 from crowdmt_streams.events.selection import HeldOut, SelectionSettings, Task
 from crowdmt_streams.events.tasks import TaskSettings
-from crowdmt_streams.service import dashboard, money, selection, settings, tasks, uploads
+from crowdmt_streams.service import (
+    dashboard,
+    invitations,
+    money,
+    selection,
+    settings,
+    tasks,
+    uploads,
+)
+from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.lead.data import Options
 from crowdmt_streams.web.lead.fields import PAGE_ROWS, Limit, Name
 from crowdmt_streams.web.opening import PREFIX, AdminProject
@@ -156,7 +165,7 @@ def reports(opened: AdminProject, limit: Limit = PAGE_ROWS) -> list[tasks.Report
 
 
 @router.get("/p/{project}/collect", include_in_schema=False)
-def collect_page(request: Request, opened: AdminProject) -> Response:
+def collect_page(request: Request, opened: AdminProject, runtime: RuntimeOf) -> Response:
     return page(
         request,
         "lead/collect.html",
@@ -167,6 +176,8 @@ def collect_page(request: Request, opened: AdminProject) -> Response:
         money=money.summary(opened),
         open_tasks=tasks.open_tasks(opened, TASKS_SHOWN),
         reports=tasks.reports(opened, PAGE_ROWS),
+        has_invited=bool(invitations.listing(runtime.registry, opened)),
+        pay=settings.current(opened, PaySettings),
         methods=DESCRIPTIONS,
         strategies=STRATEGIES,
     )

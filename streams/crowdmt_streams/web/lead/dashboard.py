@@ -6,8 +6,10 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 from pydantic import Field
 
+from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import dashboard, projects
+from crowdmt_streams.service import dashboard, invitations, projects
+from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.lead import charts
 from crowdmt_streams.web.lead.home import language_name
 from crowdmt_streams.web.live import follow
@@ -45,21 +47,27 @@ def figures(opened: AdminProject, exact: bool = False) -> dashboard.Dashboard:
     return dashboard.figures(opened, exact=exact)
 
 
-def _shown(project: Project) -> dict[str, Any]:
-    return {"figures": dashboard.figures(project), "charts": charts}
+def _shown(runtime: Runtime, project: Project) -> dict[str, Any]:
+    shown = dashboard.figures(project)
+    has_invited = bool(shown.counts.answers or invitations.listing(runtime.registry, project))
+    return {"figures": shown, "charts": charts, "has_invited": has_invited}
 
 
 @router.get("/p/{project}", include_in_schema=False)
-def dashboard_page(request: Request, opened: AdminProject) -> Response:
+def dashboard_page(request: Request, opened: AdminProject, runtime: RuntimeOf) -> Response:
     return page(
-        request, "lead/dashboard.html", opened, language_name=language_name, **_shown(opened)
+        request,
+        "lead/dashboard.html",
+        opened,
+        language_name=language_name,
+        **_shown(runtime, opened),
     )
 
 
 @router.get("/p/{project}/live", include_in_schema=False)
-async def live(opened: AdminProject) -> Response:
+async def live(opened: AdminProject, runtime: RuntimeOf) -> Response:
     def render() -> str:
         paths = {"base": f"/p/{opened.name}", "api": PREFIX.format(project=opened.name)}
-        return fragment("lead/figures.html", **paths, **_shown(opened))
+        return fragment("lead/figures.html", **paths, **_shown(runtime, opened))
 
     return follow(opened, "dashboard", render)

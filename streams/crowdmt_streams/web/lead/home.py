@@ -19,6 +19,7 @@ from crowdmt_streams.web.access import Admin, Reader, RuntimeOf, ServerAdmin, pu
 from crowdmt_streams.web.lead.fields import Name
 from crowdmt_streams.web.pages import TABS, page
 from crowdmt_streams.web.shapes import shape
+from crowdmt_streams.web.sign_in import FIRST_SIGN_IN
 from crowdmt_streams.web.transfers import download
 
 router = APIRouter(tags=["server"])
@@ -68,6 +69,10 @@ def _code(typed: str) -> str:
 
 def _opened_by(runtime: Runtime, key: Key) -> list[Project]:
     return [runtime.project(name) for name in runtime.names() if key.opens(name)]
+
+
+def _server_admins(runtime: Runtime) -> int:
+    return sum(key.role is Role.ADMIN and not key.project for key in keys.listing(runtime))
 
 
 def _listed(project: Project) -> Listed:
@@ -136,6 +141,7 @@ def home_page(request: Request, key: Reader, runtime: RuntimeOf) -> Response:
         ],
         first_tab=next(tab.path for tab in TABS if key.has_role(tab.role)),
         may_create=is_admin and key.project is None,
+        has_no_spare=key.label == FIRST_SIGN_IN and _server_admins(runtime) == 1,
         languages=_language_names(),
         language_name=language_name,
     )

@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, PlainTextResponse, Response
 from pydantic import BaseModel, Field
 
 from crowdmt.formats.table import write_table
-from crowdmt_streams.service import money, platforms
+from crowdmt_streams.service import members, money, platforms
 from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.lead.fields import PAGE_ROWS, Name, Offset, Reason, Token
 from crowdmt_streams.web.opening import PREFIX, AdminProject
@@ -34,6 +34,7 @@ class Bonus(BaseModel):
 class Payout(BaseModel):
     workers: list[Name] | None = Field(None, description="Null is everyone.")
     platform_only: bool = Field(False, description="Only those who have a platform id.")
+    skip_suspects: bool = Field(False, description="Leave out those who are flagged or blocked.")
     id: Token = None
 
 
@@ -47,6 +48,13 @@ def summary(opened: AdminProject) -> money.Summary:
 def report(opened: AdminProject) -> list[money.Pay]:
     """What each worker has earned, those who are owed most first."""
     return money.report(opened)
+
+
+@router.get(f"{PREFIX}/pay/report", response_class=FileResponse)
+def report_file(opened: AdminProject, format: Table = "csv") -> Response:
+    """What each worker has earned, as a table."""
+    rows, columns = msgspec.to_builtins(money.report(opened)), money.Pay.__struct_fields__
+    return download(f"{opened.name}-pay.{format}", lambda out: write_table(out, columns, rows))
 
 
 @router.get(f"{PREFIX}/pay/ledger", response_class=FileResponse)
@@ -77,6 +85,9 @@ def pay_out(opened: AdminProject, runtime: RuntimeOf, body: Payout) -> money.Pai
     if body.platform_only:
         known = set(platforms.ids(runtime.registry, opened.name))
         chosen = known if chosen is None else chosen & known
+    if body.skip_suspects:
+        everyone = {row.worker for row in money.report(opened)} if chosen is None else chosen
+        chosen = everyone - money.suspects(opened).keys()
     return money.pay_out(opened, chosen, body.id and f"payout/{body.id}")
 
 
@@ -91,11 +102,13 @@ def payout_list(
     paid, ids = money.payout(opened, number), platforms.ids(runtime.registry, opened.name)
     if format == "prolific":
         return PlainTextResponse("".join(f"{line}\n" for line in money.bonus_list(paid, ids)))
-    columns = ("worker", "platform_id", "amount", "currency")
-    rows = (
-        dict(zip(columns, (worker, ids.get(worker), str(amount), paid.currency), strict=True))
+    contacts = members.contacts(runtime.registry, opened.name)
+    columns = ("worker", "platform_id", "amount", "currency", "contact")
+    cells = (
+        (worker, ids.get(worker), str(amount), paid.currency, contacts.get(worker))
         for worker, amount in paid.amounts.items()
     )
+    rows = (dict(zip(columns, row, strict=True)) for row in cells)
     name = f"{opened.name}-payout-{number}.{format}"
     return download(name, lambda out: write_table(out, columns, rows))
 
@@ -110,13 +123,16 @@ def undo_payout(opened: AdminProject, number: PayoutId) -> None:
 def pay_page(
     request: Request, opened: AdminProject, runtime: RuntimeOf, offset: Offset = 0
 ) -> Response:
-    rows = money.report(opened)
+    rows, suspects = money.report(opened), money.suspects(opened)
     return page(
         request,
         "lead/pay.html",
         opened,
         money=money.summary(opened),
         rows=rows[offset : offset + PAGE_ROWS],
+        suspects=suspects,
+        owed_to_suspects=sum(row.owed for row in rows if row.worker in suspects),
+        contacts=members.contacts(runtime.registry, opened.name),
         total=len(rows),
         offset=offset,
         page_rows=PAGE_ROWS,

@@ -1,6 +1,6 @@
 // From a translation to a phrase, its phrase pairs, the sentences behind one, and their links.
 import { api, element, toast } from "./app.js";
-import { alignmentGrid } from "./grid.js";
+import { alignmentGrid, folded } from "./grid.js";
 import { direction, freshId, inUnits, sentence, wrapped, written } from "./texts.js";
 
 const PAIRS_SHOWN = 10;
@@ -22,6 +22,7 @@ const alignmentUrl = (id) => `${page.project}/pairs/${id}/alignment`;
 let asked;
 let shown;
 let grid;
+let traced;
 let actions = Promise.resolve();
 
 // One at a time, so that a slow answer never replaces a later one.
@@ -85,7 +86,6 @@ function listed(list, onPick, ...content) {
 
 async function showPhrase(phrase, button) {
   const choices = await post("choices", { text: phrase.source, pairs_per_phrase: PAIRS_SHOWN });
-  const folded = (text) => text.toLowerCase().replace(/\s/g, "");
   const same = choices.find(({ target }) => folded(target) === folded(phrase.target));
   const used = { ...same, target: phrase.target, pairs: phrase.pairs };
   pick(button, byId("output").parentNode);
@@ -110,7 +110,8 @@ async function showPhrase(phrase, button) {
   buttons[0].focus();
 }
 
-function showPairs({ pairs }) {
+function showPairs({ pairs, target }) {
+  traced = { source: byId("phrase-source").textContent, target };
   hide("alignment");
   byId("pairs-hint").textContent = pairs.length ? "Choose a sentence to see how its words are linked." : "No training sentence is behind this.";
   byId("pairs").replaceChildren();
@@ -125,7 +126,7 @@ async function showAlignment(id) {
   if (shown.source_words.length * shown.target_words.length > MAX_CELLS) {
     throw new Error(`This pair is too long for a grid. The command “crowdmt alignment ${id}” shows and sets its links.`);
   }
-  grid = alignmentGrid(shown, page, () => (byId("save").disabled = false));
+  grid = alignmentGrid(shown, traced, page, () => (byId("save").disabled = false));
   byId("grid").replaceChildren(grid.table);
   byId("save").disabled = true;
   byId("undo").hidden = byId("corrected").hidden = !shown.correction;

@@ -11,6 +11,9 @@ const page = list.dataset;
 const editors = [...list.children].map((row) => new Editor(row));
 const editorOf = (node) => editors.find((editor) => editor.row.contains(node));
 const keyOf = ({ segment }) => `${page.document}/${segment.number}`;
+const tagsOf = (text) => String(text.match(/<\/?\d+\/?>/g));
+const draftsHere = () => editors.filter(({ status, box }) => status === "draft" && box.value.trim()).length;
+const draftsElsewhere = page.drafts - draftsHere();
 let active;
 let completionTimer;
 let writes = Promise.resolve();
@@ -33,8 +36,13 @@ function write(editor, route, body) {
       byId("progress").value = saved.confirmed;
       byId("confirmed").textContent = saved.confirmed.toLocaleString("en");
       const terms = saved.broken_terms.map(({ source, target }) => `“${source}” is “${target ?? source}”`);
-      editor.tell(terms.length ? `Saved, but the glossary says that ${terms.join(", and ")}.` : "", "warn");
-      return saved;
+      const remarks = [
+        terms.length && `Saved, but the glossary says that ${terms.join(", and ")}.`,
+        !route && tagsOf(saved.segment.target) !== tagsOf(typed) && "Some tags were missing or out of order, so all were placed afresh. Check them.",
+        route && !saved.segment.target.trim() && "An empty draft is left out: the download has the translation from before it.",
+      ].filter(Boolean);
+      editor.tell(remarks.join(" "), "warn");
+      return { ...saved, hasRemarks: remarks.length > 0 };
     } catch (error) {
       editor.tell(`Not saved. ${sentence(error.message)}`, "bad");
     } finally {
@@ -62,7 +70,7 @@ async function confirmSegment(editor) {
   if (!saved) return;
   const last = editors.at(-1).segment.number;
   if (saved.confirmed >= page.total) toast("Every segment is confirmed. The document is ready to download.");
-  else if (!next && active === editor && !saved.broken_terms.length) {
+  else if (!next && active === editor && !saved.hasRemarks) {
     // With no place given, a document opens at its first unconfirmed segment.
     leaveFor(last < page.total ? `?at=${last + 1}` : location.pathname);
   }
@@ -113,7 +121,7 @@ async function offer(editor) {
   if (editor !== active) return;
   const offers = [
     ...alternatives.filter(({ text }) => text !== editor.box.value).map(({ text }) => ["Alternative", text]),
-    ...matches.map(({ pair, similarity }) => [`${Math.floor(100 * similarity)}% match`, pair.target, pair.source]),
+    ...matches.filter(({ pair }) => pair.target !== editor.box.value).map(({ pair, similarity }) => [`${Math.floor(100 * similarity)}% match`, pair.target, pair.source]),
   ];
   byId("suggestions").replaceChildren(...offers.map((each, index) => suggestion(editor, each, index)));
 }
@@ -198,6 +206,10 @@ for (const link of document.querySelectorAll("#download, main nav a")) {
     leaveFor(link.href);
   };
 }
+byId("download").addEventListener("click", () => {
+  const drafts = draftsElsewhere + draftsHere();
+  if (drafts) toast(`The download holds ${drafts} unconfirmed draft${drafts > 1 ? "s" : ""}, as typed.`);
+});
 document.addEventListener("visibilitychange", () => editors.forEach(saveDraft));
 
 for (const editor of editors) {

@@ -5,7 +5,14 @@ import { direction } from "./texts.js";
 
 const UPRIGHT_WORDS = 12;
 
-export function alignmentGrid({ pair, source_words, target_words, links }, languages, onChange) {
+export const folded = (text) => text.toLowerCase().replace(/\s/g, "");
+
+// Where the phrase first starts among the words, or else at the first word.
+function startOf(phrase, words) {
+  return Math.max(0, words.findIndex((_, index) => folded(words.slice(index).join("")).startsWith(folded(phrase)) && folded(phrase).startsWith(folded(words[index]))));
+}
+
+export function alignmentGrid({ pair, source_words, target_words, links }, traced, languages, onChange) {
   const linked = new Set(links.map(String));
   const word = (text, lang) => element("bdi", { lang }, text);
   const cells = source_words.map((source, i) =>
@@ -59,7 +66,7 @@ export function alignmentGrid({ pair, source_words, target_words, links }, langu
     else return;
     event.preventDefault();
   };
-  stand(0, 0);
+  stand(startOf(traced.source, source_words), startOf(traced.target, target_words));
   return {
     table,
     focus: () => cells[row][column].focus(),

@@ -124,6 +124,18 @@ function showSecrets({ detail }) {
   if (byId("keys")) refresh("keys");
 }
 
+// A memory's format would show rejected answers as good translations, with no worker or status.
+function offerFormats({ elements: { content, format } }) {
+  const tables = ["xlsx", "csv", "tsv", "jsonl"];
+  const update = () => {
+    for (const option of format.options) option.disabled = content.value === "answers" && !tables.includes(option.value);
+    if (format.selectedOptions[0].disabled) format.value = tables[0];
+  };
+  content.addEventListener("change", update);
+  update();
+}
+
+if (byId("export")) offerFormats(byId("export"));
 if (byId("upload")) setUpUploads(byId("upload"));
 if (byId("export")) followChoice(byId("export"), "content");
 for (const id of ["new-key", "recovery"]) byId(id)?.addEventListener("answered", showSecrets);

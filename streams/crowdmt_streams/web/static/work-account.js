@@ -10,3 +10,13 @@ document.getElementById("sign-out").addEventListener("answered", ({ target }) =>
     if (key.startsWith(`draft/${target.dataset.worker}/`)) localStorage.removeItem(key);
   }
 });
+
+// A worker who has begun to use the page is not taken away from it.
+if (document.getElementById("retrying")) {
+  const retry = setTimeout(() => document.getElementById("more")?.click(), 60000);
+  document.querySelector("main").addEventListener("focusin", ({ target }) => {
+    if (!target.form) return;
+    clearTimeout(retry);
+    document.getElementById("retrying")?.remove();
+  });
+}

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from crowdmt.limits import MAX_TEXT_CHARACTERS
 from crowdmt_streams.runtime import errands
-from crowdmt_streams.service import members, rating, work
+from crowdmt_streams.service import members, rating, records, work
 from crowdmt_streams.service.enrolment import Enrolment, Standing, Stop
 from crowdmt_streams.web.access import public_url
 from crowdmt_streams.web.shapes import shape
@@ -63,6 +63,10 @@ class Acceptance(BaseModel):
 
 class Questionnaire(BaseModel):
     answers: list[str | None]
+
+
+class Contact(BaseModel):
+    contact: records.Line
 
 
 class Link(BaseModel):
@@ -142,6 +146,12 @@ def accept(me: Enrolled, body: Acceptance) -> None:
 def answer_questions(me: Enrolled, body: Questionnaire) -> None:
     """Answer a campaign's closing questions, in order. Any answer may be blank."""
     me.answer_questions([answer or "" for answer in body.answers])
+
+
+@router.put("/contact", status_code=204)
+def set_contact(me: Enrolled, body: Contact) -> None:
+    """Tell the lead a name, and how to pay. Blank takes it back."""
+    me.set_contact(body.contact)
 
 
 @router.post("/recovery-link")
