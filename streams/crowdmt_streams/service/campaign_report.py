@@ -12,8 +12,9 @@ from crowdmt.evaluation.protocols import DEFAULT_METHOD, PROTOCOLS
 from crowdmt.evaluation.results import Agreement, RaterScore, SegmentScore, SystemScore
 from crowdmt.evaluation.significance import Metrics, paired_bootstrap
 from crowdmt.formats.storage import replacing
+from crowdmt_streams.events.money import PaySettings
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import campaigns, money
+from crowdmt_streams.service import campaigns, money, settings
 
 if TYPE_CHECKING:
     from crowdmt.evaluation.outcome import Outcome
@@ -66,6 +67,7 @@ class Report(msgspec.Struct):
     identical_sentences: int
     """Those that all systems translate alike. They are rated last, if at all."""
     cost: Decimal
+    currency: str
     seconds: float
     systems: list[SystemScore]
     beats: list[tuple[str, str]]
@@ -109,6 +111,7 @@ def report(
         sentences=sentences,
         identical_sentences=alike,
         cost=sum((row.cost for row in raters), Decimal(0)),
+        currency=settings.current(project, PaySettings).currency,
         seconds=sum(row.seconds for row in raters),
         systems=outcome.systems,
         beats=outcome.beats,
@@ -132,6 +135,8 @@ def table(report: Report, name: str) -> list[dict[str, object]]:
 def _verdict(status: str, systems: int, unsettled: int, pages_left: int) -> str:
     if systems < 2:
         return "There is no ranking until two systems have ratings."
+    if not unsettled and status == "settled":
+        return "The campaign has stopped: every pair of systems is either told apart or tied."
     if not unsettled:
         return "The campaign can stop: every pair of systems is either told apart or tied."
     pairs = f"{unsettled:,} of {systems * (systems - 1) // 2:,} pairs of systems"

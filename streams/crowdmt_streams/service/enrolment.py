@@ -8,7 +8,7 @@ from crowdmt.errors import InputError
 from crowdmt_streams.runtime.base import Registry
 from crowdmt_streams.runtime.errands import Errand
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import members, own_outputs, raters, rating, wording, work
+from crowdmt_streams.service import campaigns, members, own_outputs, raters, rating, wording, work
 from crowdmt_streams.service.books import reading_books
 from crowdmt_streams.service.invitations import Invitation
 from crowdmt_streams.service.members import Member
@@ -64,7 +64,7 @@ class Enrolment:
         if stop := self._hindrance(texts):
             return stop
         given = rating.next_page(self.project, self.campaign, self.worker, self._limit)
-        return _stop(texts, given.reason) if isinstance(given, work.Refused) else given
+        return self._refusal(texts, given.reason) if isinstance(given, work.Refused) else given
 
     def claiming_sentence(self) -> Errand[work.Assignment | Stop]:
         texts = self.texts()
@@ -75,6 +75,13 @@ class Enrolment:
             return _stop(texts, given.reason)
         own_outputs.note_soon(self.project, given.grant)
         return given
+
+    def _refusal(self, texts: wording.Wording, reason: str) -> Stop:
+        if reason == "no-tasks" and self.invitation.campaign:
+            with campaigns.reading(self.project, self.campaign) as campaign:
+                if campaign.progress.status != "collecting":
+                    return Stop(reason=reason, message=texts.label("campaign-over"))
+        return _stop(texts, reason)
 
     def _hindrance(self, texts: wording.Wording) -> Stop | None:
         if self.is_closed:
@@ -125,7 +132,7 @@ class Enrolment:
             worker=self.worker,
             answered=answered,
             max_tasks=invitation.max_tasks,
-            stop=_stop(self.texts(), reason) if reason else None,
+            stop=self._refusal(self.texts(), reason) if reason else None,
             questions=questions,
             completion_code=(invitation.completion_code or None) if is_complete else None,
             completion_url=invitation.completion_url if is_complete else None,

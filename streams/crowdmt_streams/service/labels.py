@@ -80,6 +80,7 @@ RATING = {
 FINISHING = {
     "more-tasks": "Look for more tasks",
     "retrying": "Keep this page open, and it looks again every minute.",
+    "campaign-over": "This rating is finished. Thank you.",
     "save": "Save",
     "earned": "Earned",
     "paid-out": "Paid out",

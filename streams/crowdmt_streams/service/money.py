@@ -46,6 +46,8 @@ class Summary(msgspec.Struct):
     """All that was spent, apart from jobs such as rating."""
     to_finish: Decimal
     """What the open tasks are likely to cost yet, beyond what is reserved."""
+    paid_rating: bool
+    """Whether a campaign is offering paid pages."""
 
 
 class Pay(msgspec.Struct):
@@ -108,6 +110,7 @@ def summary(project: Project) -> Summary:
             to_decimal(
                 books.terms.price(books.tasks.saved.unleased_words, books.tasks.saved.unleased)
             ),
+            books.jobs.offers_pay(),
         )
 
 

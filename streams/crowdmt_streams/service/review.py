@@ -105,6 +105,15 @@ def answers_by(project: Project, worker: str, limit: int = 100) -> list[Answer]:
         return [_answer(books, number) for number in books.answers.by(worker)[::-1][:limit]]
 
 
+def pages_by(project: Project, worker: str) -> list[int]:
+    """The grants of the rating pages that a worker has finished."""
+    with reading_books(project) as books:
+        has_rated = any(books.leases.seats_of(worker))
+        leases = list(books.leases.by_grant.values()) if has_rated else []
+    own = (lease for lease in leases if lease.worker == worker)
+    return [lease.grant for lease in own if lease.queue and lease.status == "answered"]
+
+
 def choose(project: Project, sentence_id: str, choice: str | int | None) -> Sentence:
     """Settle a sentence with a text or an answer's number; None gives it back to the crowd."""
     answers = {answer.answer: answer for answer in sentence(project, sentence_id).answers}

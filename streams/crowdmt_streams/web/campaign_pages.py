@@ -5,9 +5,8 @@ from fastapi.responses import FileResponse, Response
 
 from crowdmt.evaluation.protocols import DEFAULT_METHOD, PROTOCOLS
 from crowdmt_streams.events.evaluation import MAX_ROUNDS
-from crowdmt_streams.events.money import PaySettings
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import campaign_page, campaign_report, campaigns, settings
+from crowdmt_streams.service import campaign_page, campaign_report, campaigns, money
 from crowdmt_streams.web.campaigns import Campaign, Method
 from crowdmt_streams.web.live import follow
 from crowdmt_streams.web.opening import AdminProject
@@ -39,7 +38,7 @@ def new_campaign_page(request: Request, opened: AdminProject) -> Response:
         opened,
         protocols=PROTOCOLS,
         max_rounds=MAX_ROUNDS,
-        currency=settings.current(opened, PaySettings).currency,
+        money=money.summary(opened),
     )
 
 
@@ -54,6 +53,7 @@ def report_page(
         opened,
         report=report,
         body=campaign_page.fragment(report),
+        money=money.summary(opened),
         design=campaigns.design_of(opened, name),
     )
 

@@ -134,7 +134,9 @@ def test_links_are_mended_by_keyboard_in_each_direction(
     assert directions == ["rtl" if language == "ur" else "ltr" for language in languages]
 
     back = {"ArrowLeft": "ArrowRight", "ArrowRight": "ArrowLeft"}[onward]
-    presses = f"Control+Home ArrowDown {onward} Space End Space ArrowDown Space {back} Space Tab Enter"
+    presses = (
+        f"Control+Home ArrowDown {onward} Space End Space ArrowDown Space {back} Space Tab Enter"
+    )
     for key in presses.split():
         page.keyboard.press(key)
     expect(page.locator("#outcome")).to_contain_text(right, ignore_case=True)

@@ -362,3 +362,21 @@ def test_review_has_the_open_tasks_that_the_budget_cannot_finish(app, lead, invi
     assert lead.get(f"{API}/doubtful").json() == []
     settings.change(paying, budget="0.15")
     assert [each["source"] for each in lead.get(f"{API}/doubtful").json()] == [source]
+
+
+def test_a_paid_campaign_asks_for_a_budget_and_tells_raters_of_its_end(app, lead, invite, project):
+    texts = campaigns.Texts(["Hola.", "Adiós."], {"a": ["Hi.", "Bye."], "b": ["Hey.", "Go."]})
+    campaigns.create(project, "c", texts, pay=10_000, control_share=0)
+    pages = ("/p/es-en", "/p/es-en/campaigns/report?campaign=c")
+    assert all("there is no budget" in lead.get(page).text for page in pages)
+    settings.change(project, budget="5")
+    assert not any("there is no budget" in lead.get(page).text for page in pages)
+
+    ana = Browser(app).join(invite(campaign="c"))
+    grant = ana.claim()["page"]["grant"]
+    ana.post(f"{ana.own}/tasks/{grant}/ratings", json={"ratings": [{"score": 2}, {"score": 4}]})
+    assert lead.get(f"{API}/worker/pages", params={"name": ana.worker}).json() == [grant]
+    assert "1 rating page" in lead.get("/p/es-en/workers/one", params={"name": ana.worker}).text
+    campaigns.switch(project, "c", False)
+    assert "finished" in ana.claim()["stop"]["message"]
+    assert "finished" in ana.get(ana.own).json()["stop"]["message"]

@@ -53,6 +53,11 @@ class JobBoard:
         places = self._waiting.get((queue, entry_test), ())
         return (self.posting(queue, job_id) for _, _, job_id in places)
 
+    def offers_pay(self) -> bool:
+        """Whether the next job of some queue is a paid one."""
+        firsts = ((queue, places[0][2]) for (queue, _), places in self._waiting.items() if places)
+        return any(self.posting(*first).job.pay for first in firsts)
+
     def apply(self, decision: Jobs) -> None:
         for job in decision.opened:
             postings = self.saved.queues.setdefault(job.queue, {})

@@ -91,6 +91,12 @@ def answers(opened: AdminProject, name: Name, limit: Limit = PAGE_ROWS) -> list[
     return review.answers_by(opened, name, limit)
 
 
+@router.get(f"{PREFIX}/worker/pages")
+def pages(opened: AdminProject, name: Name) -> list[int]:
+    """The grants of the rating pages that a worker has finished, to approve or reject them by."""
+    return review.pages_by(opened, name)
+
+
 @router.get(f"{PREFIX}/worker/details")
 def details(opened: AdminProject, runtime: RuntimeOf, name: Name) -> members.Details | None:
     """The personal details that are held on a worker, if any."""
@@ -150,6 +156,7 @@ def worker_page(request: Request, opened: AdminProject, runtime: RuntimeOf, name
         opened,
         worker=report,
         answers=review.answers_by(opened, name, PAGE_ROWS) if report["answers"] else [],
+        pages=review.pages_by(opened, name),
         pay=money.pay_of(opened, name),
         money=money.summary(opened),
         details=held,

@@ -37,6 +37,9 @@ export function api(method, url, body, onProgress) {
   });
 }
 
+// A message may begin with a file's name, which stays as it is.
+export const sentence = (message) => message.replace(/^[a-z](?=[a-z]*[ ,])/, (letter) => letter.toUpperCase());
+
 let toastTimer;
 export function toast(message) {
   const box = document.getElementById("toast");
@@ -98,7 +101,7 @@ document.addEventListener("submit", async (event) => {
     else location.reload();
   } catch (error) {
     const cause = (error.status === 0 && options.offline) || error.message;
-    const message = cause[0].toUpperCase() + cause.slice(1);
+    const message = sentence(cause);
     if (!form.isConnected) toast(message);
     form.append(element("p", { className: "notice bad", role: "alert", textContent: message }));
   } finally {

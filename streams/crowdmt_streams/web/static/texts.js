@@ -33,7 +33,7 @@ export function wrapped(text, spans, wrap) {
   return [...pieces, text.slice(done)];
 }
 
-export const sentence = (message) => message[0].toUpperCase() + message.slice(1);
+export { sentence } from "./app.js";
 
 // crypto.randomUUID is missing on plain HTTP.
 export const freshId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
