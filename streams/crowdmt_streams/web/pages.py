@@ -1,6 +1,7 @@
 """Renders pages. They only show; every change goes through the JSON API, by `static/app.js`."""
 
 from datetime import UTC, datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,6 +33,12 @@ TABS = (
     Tab("/audit", "Translate", Role.READER),
 )
 
+
+def _exact_amount(amount: Decimal) -> str:
+    whole, _, places = f"{amount:,f}".partition(".")
+    return f"{whole}.{places.rstrip('0'):0<2}"
+
+
 environment = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -40,6 +47,7 @@ environment = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+environment.filters["exact_amount"] = _exact_amount
 environment.filters["number"] = "{:,}".format
 environment.filters["percent"] = "{:.0%}".format
 environment.filters["when"] = lambda milliseconds: datetime.fromtimestamp(

@@ -1,5 +1,6 @@
 from fastapi.testclient import TestClient
 
+from crowdmt_streams.runtime import errands
 from crowdmt_streams.service import (
     campaign_report,
     campaigns,
@@ -26,7 +27,9 @@ def test_a_lead_collects_and_pays_while_another_process_decides(deployment):
         http.patch(f"{API}/settings", json={"rate_per_word": 0.1, "budget": 5, "most_answers": 1})
         assert http.post(f"{API}/select", json={"words": 10}).json()["sentences"] == 1
         project = kafka.project("es-en")
-        work.answer(project, "ana", work.claim(project, "ana").grant, "I cough a lot.")
+        task = errands.start(project, work.claiming(project, "ana")).result(300)
+        answering = work.answering(project, "ana", task.grant, "I cough a lot.")
+        assert not errands.start(project, answering).result(300).repeat
         assert http.post(f"{API}/pay/payouts", json={}).json()["amounts"] == {"ana": "0.30"}
         for action, status in (("block", "blocked"), ("unblock", "active")):
             http.post(f"{API}/worker/ruling", json={"worker": "ana", "action": action})

@@ -1,27 +1,16 @@
 """A worker's pages. `static/work.js` brings the tasks, so that each costs only its own text."""
 
-from decimal import Decimal
-
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse, Response
 
 from crowdmt_streams.service import campaigns, labels, locales, work
 from crowdmt_streams.service.languages import base_of
-from crowdmt_streams.web.pages import environment
 from crowdmt_streams.web.worker import session
 from crowdmt_streams.web.worker.session import COOKIE_PREFIX, Enrolled, worker_page
 
 MAX_PROJECTS_TRIED = 20
 
 router = APIRouter(prefix="/work", include_in_schema=False)
-
-
-def _exact_amount(amount: Decimal) -> str:
-    whole, _, places = f"{amount:,f}".partition(".")
-    return f"{whole}.{places.rstrip('0'):0<2}"
-
-
-environment.filters["exact_amount"] = _exact_amount
 
 
 @router.get("")
