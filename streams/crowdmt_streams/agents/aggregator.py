@@ -43,6 +43,8 @@ from crowdmt_streams.events.tasks import (
 from crowdmt_streams.events.wire import pack
 from crowdmt_streams.topology import AGGREGATOR, Topic
 
+ENTRIES_UNANNOUNCED = 200
+
 
 class Aggregator(Agent):
     def __init__(self, _: ProjectCreated) -> None:
@@ -184,7 +186,14 @@ class Aggregator(Agent):
         books = self.books
         payments, available = books.cashier.decide(books.terms.budget or 0)
         decisions: list[Decision] = [*payments, *granting.Granting(books, available).decide()]
-        return decisions + self._announce(available) if books.desk.unannounced else decisions
+        return decisions + self._announce(available) if self._must_announce() else decisions
+
+    def _must_announce(self) -> bool:
+        """A round for claims leaves recent picks to a later one: models learn a batch cheaply."""
+        claims, unannounced = self.books.desk.claims, self.books.desk.unannounced
+        if claims and unannounced:
+            return max(claims) - min(unannounced.values()) >= ENTRIES_UNANNOUNCED
+        return bool(unannounced)
 
     def _announce(self, available: int) -> list[Decision]:
         books, position = self.books, self.books.desk.latest_input

@@ -60,6 +60,7 @@ def serve(host: str, port: int, public_url: str | None, monitor: tuple[str, int]
 
 
 def announce(link: str) -> None:
-    first = " This link works once, and signs you in as the admin:" if "?" in link else ""
-    say(f"Serving until Ctrl-C.{first}")
+    first = "This link works once, and signs you in as the admin:"
+    later = "If you have no key to sign in with, `crowdmt key create --role admin` makes one."
+    say(f"Serving until Ctrl-C. {first if '?' in link else later}")
     print_lines([link])

@@ -18,7 +18,7 @@ from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.runtime.sequencer import Receipt
 from crowdmt_streams.topology import Role, Topic
 
-BEAT_SECONDS = 0.02
+BEAT_SECONDS = 0.03
 
 
 class Write(NamedTuple):

@@ -26,6 +26,7 @@ from crowdmt_streams.events.evaluation import (
 )
 from crowdmt_streams.events.wire import seal
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service.books import reading_books
 from crowdmt_streams.service.imports import Imported, run_import
 from crowdmt_streams.topology import EVALUATOR, TRANSLATOR, Topic
 
@@ -233,9 +234,18 @@ def export(project: Project, name: str) -> list[dict[str, object]]:
             continue
         rows = [msgspec.structs.asdict(row) for row in ratings_in(entry.event)]
         if isinstance(entry.event, PageRated):
+            seconds = _seconds_taken(project, entry.event, entry.time)
             marked = [given.spans for given in entry.event.judgements for _ in given.systems]
             for row, spans in zip(rows, marked, strict=True):
                 row["spans"] = " ".join(f"{s.start}-{s.end}:{s.severity}" for s in spans)
                 row["grant"] = entry.event.grant
+                row["seconds"] = seconds and round(seconds / len(rows), 3)
         exported += rows
     return exported
+
+
+def _seconds_taken(project: Project, page: PageRated, time: int) -> float | None:
+    """Unless the page came late, or under no grant."""
+    with reading_books(project) as books:
+        lease = books.leases.held_by(page.rater, page.grant)
+    return (time - lease.granted) / 1000 if lease and time < lease.expires else None

@@ -2,6 +2,7 @@ from collections import Counter
 
 from crowdmt.pay.money import UNIT
 from crowdmt.simulation.workers import SimulatedCrowd
+from crowdmt_streams.agents import aggregator
 from crowdmt_streams.agents.collection import judging, picks
 from crowdmt_streams.events import wire
 from crowdmt_streams.events.crowd import (
@@ -163,3 +164,13 @@ def test_a_flagged_workers_junk_is_not_learned_while_its_task_is_unfinished(clin
     assert all(target != "I dont know" for _, target, _ in desk.learned())
     desk.perform(Ruling("lazy", "overrule"))
     assert set(junked) <= {source for source, _, _ in desk.learned()}
+
+
+def test_an_endless_stream_of_claims_delays_picks_only_so_long():
+    desk = Desk(["uno", "dos"])
+    answered = desk.write(desk.submission(desk.claim("ana"), "one"))
+    while not desk.learned():
+        desk.write(Claim("bo"))
+        for decision in desk.agent.decide():
+            desk.write(decision)
+    assert 10 < len(desk.entries) - answered < aggregator.ENTRIES_UNANNOUNCED + 10

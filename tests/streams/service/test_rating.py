@@ -94,6 +94,7 @@ def test_bad_answers_are_refused_and_error_spans_are_kept(project, texts):
         with pytest.raises(InputError, match=message):
             rating.submit(project, "c", "a", grant, answers)
     rating.submit(project, "c", "a", grant, [Answer(50, [Span(0, 4, "major")])] * 2)
+    assert all(0 <= row["seconds"] < 600 for row in campaigns.export(project, "c"))
     assert {row["spans"] for row in campaigns.export(project, "c")} == {"0-4:major"}
 
 

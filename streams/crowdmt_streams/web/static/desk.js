@@ -38,7 +38,7 @@ function write(editor, route, body) {
       const terms = saved.broken_terms.map(({ source, target }) => `“${source}” is “${target ?? source}”`);
       const remarks = [
         terms.length && `Saved, but the glossary says that ${terms.join(", and ")}.`,
-        !route && tagsOf(saved.segment.target) !== tagsOf(typed) && "Some tags were missing or out of order, so all were placed afresh. Check them.",
+        !route && tagsOf(saved.segment.target) !== tagsOf(typed) && "Some tags were missing or out of order, and have been put right. Check them.",
         route && !saved.segment.target.trim() && "An empty draft is left out: the download has the translation from before it.",
       ].filter(Boolean);
       editor.tell(remarks.join(" "), "warn");
