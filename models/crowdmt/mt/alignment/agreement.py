@@ -45,12 +45,12 @@ class Direction(NamedTuple):
 
 @lean_kernel
 def sweep(
-    batch: Batch, reverse: Direction, forward: Direction, jumps: Array, ordered: bool
+    batch: Batch, pairs: Array, reverse: Direction, forward: Direction, jumps: Array, ordered: bool
 ) -> None:
-    """Update every pair's shares, links and choices. Unless `ordered`, as in IBM Model 1."""
+    """Update these pairs' shares, links and choices. Unless `ordered`, as in IBM Model 1."""
     source, target, grid = batch
     one_sided = _ONE_SIDED if ordered else _ONE_SIDED_UNORDERED
-    for pair in range(len(grid.offsets) - 1):
+    for pair in pairs:
         height = source.offsets[pair + 1] - source.offsets[pair]
         width = target.offsets[pair + 1] - target.offsets[pair]
         if height * width == 0:

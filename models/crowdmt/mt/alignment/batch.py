@@ -49,6 +49,19 @@ class Batch(NamedTuple):
     target: Text
     grid: Grid
 
+    def counts(self) -> tuple[Array, ...]:
+        """All that a pass changes, apart from what belongs to one pair."""
+        source, target, grid = self
+        return source.linked, target.linked, grid.word_pairs["count"], grid.stem_pairs
+
+    def with_own_counts(self) -> "Batch":
+        source, target, grid = self
+        return Batch(
+            source._replace(linked=source.linked.copy()),
+            target._replace(linked=target.linked.copy()),
+            grid._replace(word_pairs=grid.word_pairs.copy(), stem_pairs=grid.stem_pairs.copy()),
+        )
+
 
 def gather(counts: LinkCounts, source: Side, target: Side, counted: Array) -> Batch:
     """Pairs that are `counted` already have their links taken out, so that all start afresh."""
@@ -75,8 +88,11 @@ def gather(counts: LinkCounts, source: Side, target: Side, counted: Array) -> Ba
     first_cells = offsets[pairs] + positions * widths[pairs]
     order = np.lexsort((source_text.words, source_text.stems))
     latest = np.full(len(target_text.ids), -1, np.int64)
-    _place_cells(
+    word_pairs, stem_pairs = _place_cells(
         source_text, target_text, grid, order, pairs, first_cells, latest, counts.links.slots
+    )
+    grid = grid._replace(
+        word_pairs=grid.word_pairs[:word_pairs], stem_pairs=grid.stem_pairs[:stem_pairs]
     )
     if counted.any():
         sources, targets, weights = weighted_links(source, target)
@@ -120,10 +136,11 @@ def _place_cells(
     first_cells: Array,
     latest: Array,
     slots: Array,
-) -> None:
+) -> tuple[int, int]:
     """Source tokens come in `order` of stem and word, so each one's pairs are numbered in a run.
 
     `latest` has the last pair made for each target unit: it is the right one if it is in the run.
+    Returns how many word pairs and stem pairs there are.
     """
     word = stem = -1
     word_pairs = stem_pairs = word_run = stem_run = 0
@@ -150,6 +167,7 @@ def _place_cells(
                 word_pairs += 1
             grid.places[cell] = latest[other_word]
             cell += 1
+    return word_pairs, stem_pairs
 
 
 @inlined_step

@@ -197,8 +197,9 @@ def test_links_index_the_callers_tokens(trained):
     assert links.lengths()[1] == 0
 
 
-def test_a_large_batch_is_aligned_in_groups(monkeypatch):
-    monkeypatch.setattr(training, "GROUP_CELLS", 1500)
+@pytest.mark.parametrize("limit", ["GROUP_CELLS", "_CELLS_WORTH_HALVING"])
+def test_a_large_batch_is_aligned_in_groups(limit, monkeypatch):
+    monkeypatch.setattr(training, limit, 1500)
     assert learn(Aligner(), *corpus(300)) == [RIGHT_LINKS] * 300
 
 
