@@ -8,9 +8,6 @@ from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 from crowdmt.text.tokens import words
 
-MAX_TOKENS = 200
-"""Thot reports an error for a longer sentence."""
-
 _tokenise_as_scored = Tokenizer13a()
 
 
@@ -70,6 +67,4 @@ class Thot:
         return [" ".join(self._model.translate(_source(line)).target_tokens) for line in lines]
 
     def edit(self, source, target):
-        pair = _source(source), as_output(target)
-        if max(len(side.split()) for side in pair) <= MAX_TOKENS:
-            self._model.train_segment(*pair)
+        self._model.train_segment(_source(source), as_output(target))

@@ -9,7 +9,7 @@ negations  how often the output of a negative dev or held-out sentence has no ne
 postedits  the edit rate on postedit-ro-en, as its post-edits are learned from nothing
 
 BLEU and TER are sacreBLEU's, in lower case. Thot runs on es-en-tatoeba only, and takes about
-half an hour.
+an hour.
 """
 
 import re
@@ -33,6 +33,7 @@ CORPORA = [TATOEBA, NEWS, "es-en-pydocs", "ur-en", "ja-en"]
 STREAMS = ["es-en-pydocs", "es-en-tico19"]
 PARTS = ["quality", "online", "streams", "negations", "postedits"]
 LAST_EDITS = 300
+FIRST_LINES = 1250  # Thot gives only blank lines from line 1,440 of es-en-tico19
 POSTEDITS_PER_ROW = 1000
 HELD_OUT = 3000
 NEGATIVE = {
@@ -124,8 +125,12 @@ class Benchmark:
 
     def streams(self):
         print_heading(
-            *["stream", "system", "static BLEU", "adapting", "an edit, median ms"],
-            *["99th percentile", f"of the last {LAST_EDITS}, given back exactly"],
+            *["stream", "system", "static BLEU", "adapting", f"its first {FIRST_LINES:,} lines"],
+            *[
+                "an edit, median ms",
+                "99th percentile",
+                f"of the last {LAST_EDITS}, given back exactly",
+            ],
         )
         base = self.trained(TATOEBA)[0]
         for stream in STREAMS:
@@ -143,7 +148,8 @@ class Benchmark:
         newest = dict(zip(sources, targets, strict=True))
         last = sources[-LAST_EDITS:]
         given_back = sum(map(str.__eq__, translate(last), (as_output(newest[s]) for s in last)))
-        scores = (bleu(output, [targets]) for output in (static, adapting))
+        outputs = static, adapting, adapting[:FIRST_LINES]
+        scores = (bleu(output, [targets[: len(output)]]) for output in outputs)
         print_row(stream, system, *scores, *1000 * np.percentile(seconds, [50, 99]), given_back)
 
     def negations(self):

@@ -11,6 +11,7 @@ import click
 
 from crowdmt.formats.options import ReadOptions
 from crowdmt_streams.cli.output import print_json, say
+from crowdmt_streams.runtime.priority import give_way
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.imports import EmptyImportError, Imported
 
@@ -50,6 +51,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         if any("=" not in column for column in columns):
             raise click.BadParameter("write it as in source=Spanish", param_hint="--column")
 
+        give_way()
         made: list[ReadOptions] = []
 
         def reading(project: Project) -> ReadOptions:

@@ -5,7 +5,6 @@ In the server's own process that work would hold the GIL, and the agent's lock, 
 
 import gc
 import multiprocessing
-import os
 import signal
 import sys
 import threading
@@ -22,6 +21,7 @@ from crowdmt_streams.events.wire import RECORD_BYTES
 from crowdmt_streams.runtime.changes import Changes
 from crowdmt_streams.runtime.embedded import EmbeddedProject
 from crowdmt_streams.runtime.journal import END_OF_TIME, Journal, Record
+from crowdmt_streams.runtime.priority import give_way
 from crowdmt_streams.runtime.project import no_progress
 from crowdmt_streams.runtime.replica import Progress, Replica
 from crowdmt_streams.topology import ROLES, Role, Topic
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 BULK_BYTES = 2 * RECORD_BYTES
 """About half a second of work."""
 _SMALL_DECISION_BYTES = 16 * 1024
-_NICENESS = 15
 
 
 @cache
@@ -49,8 +48,7 @@ def _processes() -> "ForkServerContext | SpawnContext":
 def _work_off(directory: Path, role_name: str, *, decide: bool) -> None:
     """The other process. If it fails, the server does the work itself, and reports the cause."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+    give_way()
     gc.disable()  # Its life is short, and a search for cycles would copy every shared page.
     role = ROLES[role_name]
     with suppress(CrowdmtError, OSError):
