@@ -73,6 +73,6 @@ def test_signing_in_links_uploads_and_the_live_page_work_through_it(crowdmt, pro
         assert http.post("/api/keys", json={"role": "reader"}).json()["link"].startswith(public)
         with http.stream("GET", "/p/es-en/live") as live:
             pushed = (line for line in live.iter_lines() if line.startswith("data:"))
-            assert "in 0 sentences" in next(pushed)
+            assert "of 0 sentences" in next(pushed)
             http.post("/api/projects/es-en/uploads/pool?name=a.txt", content="Buenos días.\n")
-            assert any("in 1 sentence" in line for line in pushed)
+            assert any("of 1 sentence" in line for line in pushed)
