@@ -120,7 +120,7 @@ class Decoder:
     def read_best(self) -> list[Reading]:
         """One reading for each sentence, searched in one call, which other threads run beside."""
         readings = self._readings(self._derive(slice(None), 1))
-        return [best if best.words else self.read(i, 1)[0] for i, best in enumerate(readings)]
+        return [best if best.words else self.read(i, 2)[0] for i, best in enumerate(readings)]
 
     def _readings(self, found: Derivations) -> list[Reading]:
         places = self.options.places[found.options.values]

@@ -109,8 +109,7 @@ class PairBook:
 
     def _withdrawn(self, entry: Entry) -> Array:
         if isinstance(entry.event, Undone) and entry.undoes:
-            numbers, row = self.rows.at(entry.undoes.position), entry.event.row
-            return numbers if row is None else numbers[row : row + 1]
+            return self.rows.at(entry.undoes.position, entry.event.row)
         ids = withdrawn_by(entry.event)
         return self.rows.numbers(ids) if ids else NOTHING
 

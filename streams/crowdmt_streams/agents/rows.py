@@ -30,11 +30,12 @@ class RowNumbers:
         self._positions.extend(np.full(rows, position))
         return range(first, first + rows)
 
-    def at(self, position: int) -> Array:
-        """The numbers of the rows that the entry at `position` brought, if any."""
+    def at(self, position: int, row: int | None = None) -> Array:
+        """The numbers of the rows that the entry at `position` brought, if any; or of one row."""
         [slot] = self._by_position.locate(np.array([position], np.int64))
         first, rows = self._by_position.slots[slot, [FIRST, COUNT]] if slot >= 0 else (0, 0)
-        return np.arange(first, first + rows, dtype=np.int64)
+        numbers = np.arange(first, first + rows, dtype=np.int64)
+        return numbers if row is None else numbers[row : row + 1]
 
     def knows(self, ids: Sequence[RowId]) -> bool:
         positions = np.array([position for position, _ in ids], np.int64)

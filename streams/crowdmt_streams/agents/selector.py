@@ -86,8 +86,7 @@ class Selector(Agent):
                 self._held_rows.add(entry.position, len(held))
                 self.pool.reserve([row.source for row in held])
             case Undone(row=only) if topic is Topic.TUNING and entry.undoes:
-                numbers = self._held_rows.at(entry.undoes.position)
-                self.pool.unreserve(numbers if only is None else numbers[only : only + 1])
+                self.pool.unreserve(self._held_rows.at(entry.undoes.position, only))
             case Asked(rows=texts):
                 joined = self.pool.ask(texts, join=self.quota.settings.requests == "pool")
                 self._rows.add(entry.position, len(joined))

@@ -39,11 +39,14 @@ def reconsider(
 
 def follow_flags(books: Books, worker: str) -> None:
     """When a worker gains or loses a flag, their latest answers are judged again."""
-    flagged = books.desk.flagged
-    if books.panel.is_flagged(worker) != (worker in flagged):
-        if flagged.pop(worker, None) is None:
-            flagged[worker] = True
-        mark_stale(books, books.panel.latest_sentences(worker))
+    flagged, is_flagged = books.desk.flagged, books.panel.is_flagged(worker)
+    if is_flagged == (worker in flagged):
+        return
+    if is_flagged:
+        flagged[worker] = True
+    else:
+        del flagged[worker]
+    mark_stale(books, books.panel.latest_sentences(worker))
 
 
 def mark_stale(books: Books, sentence_ids: Iterable[str], *, reopen: bool = False) -> None:
