@@ -1,6 +1,8 @@
 """One campaign: its ratings, and the jobs that would settle its ranking."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import replace
 from random import Random
 from typing import Self
 
@@ -13,7 +15,7 @@ from crowdmt.evaluation import planning
 from crowdmt.evaluation.outputs import Outputs, Segment
 from crowdmt.evaluation.pages import Block, Item, lay_out
 from crowdmt.evaluation.protocols import MAX_SYSTEMS, PROTOCOLS
-from crowdmt.evaluation.results import Rating
+from crowdmt.evaluation.results import RaterScore, Rating
 from crowdmt.evaluation.scoreboard import Scoreboard
 from crowdmt.state import State
 from crowdmt_streams.events.base import Decision
@@ -28,7 +30,7 @@ from crowdmt_streams.events.evaluation import (
     SystemStanding,
     ratings_in,
 )
-from crowdmt_streams.events.jobs import Job, Jobs, Verdict
+from crowdmt_streams.events.jobs import Job, Jobs, Suspicion, Verdict
 from crowdmt_streams.events.wire import pack
 
 TEST_JOB = "qualification"
@@ -51,6 +53,8 @@ class Progress(msgspec.Struct):
     """Ratings of systems beyond the limit."""
     tests: dict[str, tuple[float | None, bool]] = {}
     verdicts_due: list[str] = []
+    flags_told: dict[str, list[str]] = {}
+    """Each rater's flags, as the aggregator last heard them."""
     seen: dict[str, list[tuple[int, int, int]]] = {}
     """For each of each rater's pages: the position, the segment and one system."""
 
@@ -62,7 +66,9 @@ class Progress(msgspec.Struct):
 class Campaign:
     """Job `n` is round `n % rounds` of segment `n // rounds`."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, dismissed: Mapping[str, list[str]]) -> None:
+        """`dismissed` is the evaluator's record of the flags that the lead overruled, by rater."""
+        self._dismissed = dismissed
         self.progress = Progress(CampaignCreated(name))
         self.board = Scoreboard()
         self.outputs = Outputs()
@@ -132,6 +138,27 @@ class Campaign:
         told = {verdict.worker for verdict in jobs.verdicts}
         self.progress.verdicts_due = [r for r in self.progress.verdicts_due if r not in told]
         self.progress.on_offer |= bool(jobs.opened)
+        self.progress.flags_told |= {each.worker: each.flags for each in jobs.suspicions}
+
+    def raters(self) -> list[RaterScore]:
+        """Without the flags that the lead has dismissed."""
+        return [
+            replace(row, flags=tuple(flag for flag in row.flags if flag not in dismissed))
+            if (dismissed := self._dismissed.get(row.rater))
+            else row
+            for row in self.board.outcome().raters
+        ]
+
+    def flags(self) -> dict[str, list[str]]:
+        return {row.rater: list(row.flags) for row in self.raters() if row.flags}
+
+    def _new_suspicions(self) -> list[Suspicion]:
+        now, told = self.flags(), self.progress.flags_told
+        return [
+            Suspicion(self.design.campaign, rater, now.get(rater, []))
+            for rater in told | now
+            if now.get(rater, []) != told.get(rater, [])
+        ]
 
     def follow_scores(self, position: int, scores: Scores) -> None:
         progress = self.progress
@@ -171,7 +198,8 @@ class Campaign:
 
         verdicts = [Verdict(name, r, progress.tests[r][1]) for r in progress.verdicts_due]
         decisions: list[Decision] = [
-            Jobs(verdicts=part, answers=answers) for part in pack(verdicts)
+            *(Jobs(verdicts=part, answers=answers) for part in pack(verdicts)),
+            *(Jobs(suspicions=part, answers=answers) for part in pack(self._new_suspicions())),
         ]
         if status == "collecting" and (progress.status != status or showing != self._showing()):
             decisions += [Jobs(part, answers=answers) for part in pack(self._jobs(showing))]
@@ -230,9 +258,9 @@ class Campaign:
         }
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
+    def from_state(cls, state: State, dismissed: Mapping[str, list[str]]) -> Self:
         progress = msgspec.json.decode(state["progress"], type=Progress)
-        campaign = cls(progress.design.campaign)
+        campaign = cls(progress.design.campaign, dismissed)
         campaign.progress = progress
         campaign.board = Scoreboard.from_state(state["board"])
         campaign.outputs = Outputs.from_state(state["outputs"])

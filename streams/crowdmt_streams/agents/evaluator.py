@@ -35,6 +35,7 @@ class Evaluator(Agent):
     def __init__(self, _: ProjectCreated) -> None:
         self.campaigns: dict[str, Campaign] = {}
         self._blocked: list[str] = []
+        self._dismissed: dict[str, list[str]] = {}
         self._waiting: dict[str, Waiting] = {}
         self._last_input = 0
 
@@ -55,12 +56,14 @@ class Evaluator(Agent):
                     self._touch(name, entry).forget(entry.undoes.position)
             case Ruling(worker=rater, action="block" | "unblock" as action):
                 self._set_blocked(rater, action == "block", entry)
+            case Ruling(worker=rater, action="overrule"):
+                self._dismiss_flags(rater, entry)
             case Review(grants=grants, rejection=rejection) if grants:
                 for name, campaign in self.campaigns.items():
                     if campaign.review(grants, approved=rejection is None):
                         self._touch(name, entry)
-            case Jobs(opened=jobs, verdicts=verdicts) as decision if jobs or verdicts:
-                self.campaigns[(jobs or verdicts)[0].queue].follow_jobs(decision)
+            case Jobs() as jobs if told := jobs.opened or jobs.verdicts or jobs.suspicions:
+                self.campaigns[told[0].queue].follow_jobs(jobs)
             case Scores(campaign=name, answers=answered) as scores:
                 self.campaigns[name].follow_scores(entry.position, scores)
                 self._answered(name, answered)
@@ -83,10 +86,15 @@ class Evaluator(Agent):
             if campaign.board.knows(rater):
                 self._touch(name, entry)
 
+    def _dismiss_flags(self, rater: str, entry: Entry) -> None:
+        for name in [name for name, each in self.campaigns.items() if each.board.knows(rater)]:
+            if flags := self._touch(name, entry).flags().get(rater):
+                self._dismissed.setdefault(rater, []).extend(flags)
+
     def _touch(self, name: str, entry: Entry) -> Campaign:
         """A rating from outside may name a campaign that nobody created, and so starts it."""
         if name not in self.campaigns:
-            self.campaigns[name] = Campaign(name)
+            self.campaigns[name] = Campaign(name, self._dismissed)
             for rater in self._blocked:
                 self.campaigns[name].board.set_blocked(rater, True)
         waiting = self._waiting.setdefault(name, Waiting())
@@ -124,12 +132,17 @@ class Evaluator(Agent):
         return {
             "campaigns": {name: campaign.state() for name, campaign in self.campaigns.items()},
             "blocked": self._blocked,
+            "dismissed": msgspec.json.encode(self._dismissed),
             "waiting": msgspec.json.encode(self._waiting),
             "last_input": self._last_input,
         }
 
     def restore(self, state: State) -> None:
-        self.campaigns = {name: Campaign.from_state(s) for name, s in state["campaigns"].items()}
+        self._dismissed = msgspec.json.decode(state["dismissed"])
+        self.campaigns = {
+            name: Campaign.from_state(saved, self._dismissed)
+            for name, saved in state["campaigns"].items()
+        }
         self._blocked = state["blocked"]
         self._waiting = msgspec.json.decode(state["waiting"], type=dict[str, Waiting])
         self._last_input = state["last_input"]

@@ -100,7 +100,8 @@ def worker(name: str, as_json: bool) -> None:
     for found in report["evidence"]:
         click.echo()
         print_fields({found["flag"] + " (overruled)" * found["overruled"]: found["summary"]})
-        print_table(found["examples"], ["answer", "source", "text"])
+        if found["examples"]:
+            print_table(found["examples"], ["answer", "source", "text"])
 
 
 @cli.command()

@@ -31,6 +31,14 @@ class Verdict(msgspec.Struct):
     admitted: bool
 
 
+class Suspicion(msgspec.Struct):
+    """A worker's present flags in one queue. While they have any, no paid job is theirs."""
+
+    queue: Name
+    worker: Name
+    flags: list[str]
+
+
 class Jobs(Decision, tag="jobs"):
     TOPIC = Topic.JOBS
 
@@ -38,6 +46,7 @@ class Jobs(Decision, tag="jobs"):
     closed: list[tuple[Name, Name]] = msgspec.field(default_factory=list)
     """Each is a queue and a job's id. Leases that are open on it are still honoured."""
     verdicts: list[Verdict] = msgspec.field(default_factory=list)
+    suspicions: list[Suspicion] = msgspec.field(default_factory=list)
 
 
 class JobAnswer(Event, kw_only=True):

@@ -87,15 +87,14 @@ def report(
 ) -> Report:
     """`experts` are rows of `formats.ratings.read_expert_scores`."""
     with campaigns.reading(project, name) as campaign:
-        design, progress, outcome = (
-            campaign.design,
-            campaign.progress,
-            campaign.board.outcome(method),
-        )
+        design, progress = campaign.design, campaign.progress
+        outcome, flags = campaign.board.outcome(method), campaign.flags()
         status, refused, tests = progress.status, progress.refused, dict(progress.tests)
         sentences, pages_left = len(campaign.outputs), campaign.pages_left
     # The rest reads only what never changes, so it holds up no new ratings.
     raters = _raters(project, name, outcome.raters, tests, paid=bool(sentences))
+    for row in raters:
+        row.flags = tuple(flags.get(row.rater, ()))
     systems = range(len(design.systems))
     alike = int((campaign.outputs.distinct(systems) == 1).sum()) if sentences and systems[1:] else 0
     return Report(

@@ -67,13 +67,13 @@ def workers(project: Project) -> list[dict[str, Any]]:
 
 
 def as_rater(report: WorkerReport, rater: raters.RaterStanding | None) -> WorkerReport:
-    """Someone who only rates is judged by their ratings."""
-    if not rater or report.answers:
+    """Flags from rating join the others, and someone who only rates is judged by their ratings."""
+    if not rater:
         return report
+    if not report.answers:
+        report = report._replace(reliability=rater.reliability, uncertainty=rater.uncertainty)
     return report._replace(
-        reliability=rater.reliability,
-        uncertainty=rater.uncertainty,
-        flags=rater.flags,
+        flags=(*report.flags, *rater.flags),
         status="flagged" if rater.flags and report.status == "active" else report.status,
     )
 
@@ -98,6 +98,10 @@ def worker(project: Project, name: str, *, has_joined: bool = False) -> dict[str
             "evidence": [
                 found._asdict() | {"examples": [example._asdict() for example in found.examples]}
                 for found in books.panel.evidence(name)
+            ]
+            + [
+                {"flag": flag, "summary": raters.FLAGS[flag], "examples": [], "overruled": False}
+                for flag in (rater.flags if rater else ())
             ],
             "history": [
                 {"answers": answers, "reliability": reliability}

@@ -220,14 +220,14 @@ def pay_out(
 
 
 def suspects(project: Project) -> dict[str, str]:
-    """Those who are owed money and are blocked, or flagged as translators, with which it is."""
+    """Those who are owed money and are blocked, or flagged, with which it is."""
     with reading_books(project) as books:
         owed = (name for name, account in books.ledger.accounts.items() if account.owed)
         blocked = books.leases.saved.blocked
         return {
             name: "blocked" if name in blocked else "flagged"
             for name in owed
-            if name in blocked or books.panel.is_flagged(name)
+            if name in blocked or books.panel.is_flagged(name) or books.jobs.is_flagged(name)
         }
 
 

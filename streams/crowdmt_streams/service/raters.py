@@ -15,6 +15,11 @@ from crowdmt_streams.service import campaigns
 from crowdmt_streams.topology import EVALUATOR, Topic
 
 MAX_ANSWER_CHARACTERS = 2000
+FLAGS = {
+    "constant": "They gave the same score to every translation.",
+    "fails-controls": "They did not score spoiled copies lower, or repeats alike.",
+    "disagrees": "Their scores have little to do with other raters'.",
+}
 
 
 class RaterStanding(NamedTuple):
@@ -40,7 +45,7 @@ def reliabilities(project: Project) -> dict[str, RaterStanding]:
     scores: dict[str, list[RaterScore]] = {}
     with project.reading(EVALUATOR) as evaluator:
         for campaign in evaluator.campaigns.values():
-            for row in campaign.board.outcome().raters:
+            for row in campaign.raters():
                 scores.setdefault(row.rater, []).append(row)
     return {rater: _combined(rows) for rater, rows in scores.items()}
 

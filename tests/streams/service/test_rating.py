@@ -13,7 +13,9 @@ from crowdmt_streams.runtime.snapshots import differences
 from crowdmt_streams.service import (
     campaign_report,
     campaigns,
+    crowd,
     money,
+    projects,
     raters,
     rating,
     settings,
@@ -190,3 +192,30 @@ def test_questionnaire_answers_stay_out_of_the_journal_and_can_be_erased(runtime
     assert not any(b"Quito" in record.body for record in project.journal.records())
     raters.erase_answers(registry, project.name, "a")
     assert [row["rater"] for row in raters.questionnaires(registry, project, "c")] == ["a/b"]
+
+
+def rate_all_alike_until_refused(project, name, rater):
+    for _ in range(30):
+        if isinstance(page := rating.next_page(project, name, rater), work.Refused):
+            return page.reason
+        rating.submit(project, name, rater, page.grant, [Answer(3)] * len(shown(page)))
+        project.refresh()
+    return None
+
+
+def test_a_flagged_rater_gets_no_paid_page_until_the_lead_overrules(project, texts):
+    settings.change(project, budget="10")
+    for name, pay in (("c", 10_000), ("other", 10_000), ("unpaid", 0)):
+        campaigns.create(project, name, texts, pay=pay, control_share=0, adaptive=False)
+    assert rate_all_alike_until_refused(project, "c", "lazy") == "flagged"
+    assert rating.next_page(project, "other", "lazy").reason == "flagged"
+    assert isinstance(rating.next_page(project, "unpaid", "lazy"), rating.Page)
+    assert isinstance(rate(project, texts, "keen"), rating.Page)
+    assert money.suspects(project) == {"lazy": "flagged"}
+    assert [found["flag"] for found in crowd.worker(project, "lazy")["evidence"]] == ["constant"]
+
+    crowd.rule(project, "lazy", "overrule")
+    assert rate_all_alike_until_refused(project, "other", "lazy") is None
+    assert crowd.worker(project, "lazy")["status"] == "active" and not money.suspects(project)
+    assert not any(row.flags for row in campaign_report.report(project, "c").raters)
+    assert not any(projects.verify(project).values())

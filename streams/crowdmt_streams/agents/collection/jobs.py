@@ -30,6 +30,8 @@ class Posting(msgspec.Struct, array_like=True):
 class Saved(msgspec.Struct):
     queues: dict[str, dict[str, Posting]] = {}
     verdicts: dict[str, dict[str, bool]] = {}
+    flagged: dict[str, dict[str, None]] = {}
+    """By worker, the queues in which they have flags."""
 
 
 class JobBoard:
@@ -48,6 +50,9 @@ class JobBoard:
         """Whether the worker is admitted, or None while they have a test to take."""
         given = self.saved.verdicts.get(queue, {}).get(worker)
         return True if given is None and not self._open_tests[queue] else given
+
+    def is_flagged(self, worker: str) -> bool:
+        return bool(self.saved.flagged.get(worker))
 
     def waiting(self, queue: str, entry_test: bool) -> Iterator[Posting]:
         places = self._waiting.get((queue, entry_test), ())
@@ -71,6 +76,11 @@ class JobBoard:
                 closing.is_open = False
         for verdict in decision.verdicts:
             self.saved.verdicts.setdefault(verdict.queue, {})[verdict.worker] = verdict.admitted
+        for suspicion in decision.suspicions:
+            queues = self.saved.flagged.setdefault(suspicion.worker, {})
+            queues.pop(suspicion.queue, None)
+            if suspicion.flags:
+                queues[suspicion.queue] = None
 
     def count_taken(self, queue: str, job_id: str, change: int) -> None:
         posting = self.posting(queue, job_id)
