@@ -27,7 +27,7 @@ from crowdmt_streams.cli.files import (
 from crowdmt_streams.cli.output import json_option, print_fields, print_json, print_table, say
 from crowdmt_streams.events.evaluation import MAX_ROUNDS
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import campaign_report, campaigns, raters
+from crowdmt_streams.service import campaign_report, campaigns, rated, raters
 from crowdmt_streams.service.campaign_report import TABLES
 
 
@@ -209,14 +209,41 @@ def list_campaigns(as_json: bool) -> None:
 @click.argument("out", type=OUTPUT_FILE)
 @click.option("--questionnaire", is_flag=True, help="Write raters' closing answers instead.")
 def export(name: str, out: Path, questionnaire: bool) -> None:
-    """Write the raw ratings, as .csv, .tsv or .jsonl."""
+    """Write the raw ratings, as .csv, .tsv, .xlsx or .jsonl."""
     project = open_project()
     if questionnaire:
         answers = raters.questionnaires(open_runtime().registry, project, name)
-        count = write_table(out, ["rater", "question", "answer"], answers)
+        count = write_table(out, raters.QUESTIONNAIRE_COLUMNS, answers)
     else:
-        count = write_table(out, campaigns.EXPORT_COLUMNS, campaigns.export(project, name))
+        count = write_table(out, rated.COLUMNS, rated.export(project, name))
     say(f"Wrote {count:,} rows to {out}.")
+
+
+@campaign.command()
+@click.argument("rater")
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@json_option
+def pages(rater: str, limit: int, as_json: bool) -> None:
+    """Show a rater's latest pages, in any campaign: what they saw, and what they gave."""
+    found = rated.pages(open_project(), rater, limit)
+    if as_json:
+        print_json(found)
+        return
+    for page in found:
+        _print_page(page)
+    say("Reject one with `crowdmt reject --grant`." if found else f"{rater} has rated no page.")
+
+
+def _print_page(page: rated.RatedPage) -> None:
+    shown = ("grant", "campaign", "seconds", "paid", "passed", "rejection")
+    print_fields({name: value for name in shown if (value := getattr(page, name)) is not None})
+    rows = [
+        msgspec.structs.asdict(given) | {"systems": ", ".join(given.systems)}
+        for given in page.ratings
+    ]
+    about = ["kind", "systems"] if page.passed is None else ["expected"]
+    print_table(rows, ["score", *about, "source", "translation"])
+    click.echo()
 
 
 @campaign.command()

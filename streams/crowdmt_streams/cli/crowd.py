@@ -109,7 +109,7 @@ def worker(name: str, as_json: bool) -> None:
 def block(worker: str) -> None:
     """Give a worker no more tasks, and take their answers out of every pick and model.
 
-    What they have earned stays theirs; `reject --worker` takes it back.
+    What they have earned stays theirs; `reject --worker` or `--rater` takes it back.
     """
     crowd.rule(open_project(), worker, "block")
     say(f"Blocked {worker}.")

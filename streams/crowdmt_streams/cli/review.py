@@ -1,5 +1,8 @@
 """Commands to read answers, and to rule on them."""
 
+from collections.abc import Callable
+from typing import Any
+
 import click
 
 from crowdmt_streams.cli.app import cli, open_project
@@ -7,11 +10,17 @@ from crowdmt_streams.cli.output import json_option, print_fields, print_json, sa
 from crowdmt_streams.cli.records import print_records
 from crowdmt_streams.service import review
 
-ANSWERS = click.argument("answers", nargs=-1, type=int, metavar="[ANSWER]...")
-WORKER = click.option("--worker", help="All of this worker's answers.")
-GRANTS = click.option(
-    "--grant", "grants", type=int, multiple=True, help="A rating task, by its grant in the ledger."
-)
+
+def work_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The ways to name work, which reach the command as `review.approve` takes them."""
+    for option in (
+        click.option("--rater", help="All of this worker's rating pages."),
+        click.option("--grant", "grants", type=int, multiple=True, help="A rating page."),
+        click.option("--worker", help="All of this worker's translations."),
+        click.argument("answers", nargs=-1, type=int, metavar="[ANSWER]..."),
+    ):
+        command = option(command)
+    return command
 
 
 @cli.command()
@@ -74,22 +83,15 @@ def choose(sentence_id: str, translation: str | None, answer: int | None, clear:
 
 
 @cli.command()
-@ANSWERS
-@WORKER
-@GRANTS
-def approve(answers: tuple[int, ...], worker: str | None, grants: tuple[int, ...]) -> None:
+@work_options
+def approve(**work: Any) -> None:
     """Approve answers by their numbers. It lifts a rejection, and pays for unpaid late work."""
-    say(f"Approved {review.approve(open_project(), answers, worker=worker, grants=grants):,}.")
+    say(f"Approved {review.approve(open_project(), **work):,}.")
 
 
 @cli.command()
-@ANSWERS
-@WORKER
-@GRANTS
+@work_options
 @click.option("--reason", required=True, help="What the worker is told.")
-def reject(
-    answers: tuple[int, ...], worker: str | None, grants: tuple[int, ...], reason: str
-) -> None:
+def reject(reason: str, **work: Any) -> None:
     """Reject answers by their numbers. They stop counting, and pay still owed is taken back."""
-    count = review.reject(open_project(), reason, answers, worker=worker, grants=grants)
-    say(f"Rejected {count:,}.")
+    say(f"Rejected {review.reject(open_project(), reason, **work):,}.")

@@ -1,4 +1,4 @@
-"""Starting and stopping campaigns of human evaluation, and moving their ratings in and out."""
+"""Starting and stopping campaigns of human evaluation, and taking ratings from elsewhere."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,18 +15,15 @@ from crowdmt.evaluation.results import Rating
 from crowdmt_streams.events.evaluation import (
     CampaignCreated,
     CampaignSwitched,
-    PageRated,
     Qualification,
     RatingRow,
     Ratings,
     SegmentRow,
     Segments,
     SystemStanding,
-    ratings_in,
 )
 from crowdmt_streams.events.wire import seal
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service.books import reading_books
 from crowdmt_streams.service.imports import Imported, run_import
 from crowdmt_streams.topology import EVALUATOR, TRANSLATOR, Topic
 
@@ -36,7 +33,6 @@ if TYPE_CHECKING:
 MAX_SEGMENTS = 50_000
 MAX_SEGMENT_CHARACTERS = 150_000
 """A sentence with all its translations and references must fit one record of the journal."""
-EXPORT_COLUMNS = ("segment_id", "system", "rater", "score", "kind", "seconds", "spans", "grant")
 
 
 class UnknownCampaignError(InputError):
@@ -222,30 +218,3 @@ def import_ratings(project: Project, name: str, ratings: Iterable[Rating], file:
         return RatingRow(name, *rating)
 
     return run_import(project, Ratings, map(checked, ratings), file)
-
-
-def export(project: Project, name: str) -> list[dict[str, object]]:
-    """Every rating that was neither undone nor rejected, controls too, as `EXPORT_COLUMNS`."""
-    with reading(project, name) as campaign:
-        standing = campaign.standing_positions()
-    exported: list[dict[str, object]] = []
-    for entry in project.journal.read([Topic.RATINGS]):
-        if entry.position not in standing:
-            continue
-        rows = [msgspec.structs.asdict(row) for row in ratings_in(entry.event)]
-        if isinstance(entry.event, PageRated):
-            seconds = _seconds_taken(project, entry.event, entry.time)
-            marked = [given.spans for given in entry.event.judgements for _ in given.systems]
-            for row, spans in zip(rows, marked, strict=True):
-                row["spans"] = " ".join(f"{s.start}-{s.end}:{s.severity}" for s in spans)
-                row["grant"] = entry.event.grant
-                row["seconds"] = seconds and round(seconds / len(rows), 3)
-        exported += rows
-    return exported
-
-
-def _seconds_taken(project: Project, page: PageRated, time: int) -> float | None:
-    """Unless the page came late, or under no grant."""
-    with reading_books(project) as books:
-        lease = books.leases.held_by(page.rater, page.grant)
-    return (time - lease.granted) / 1000 if lease and time < lease.expires else None

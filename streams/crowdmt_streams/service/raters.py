@@ -15,6 +15,7 @@ from crowdmt_streams.service import campaigns
 from crowdmt_streams.topology import EVALUATOR, Topic
 
 MAX_ANSWER_CHARACTERS = 2000
+QUESTIONNAIRE_COLUMNS = ("rater", "question", "answer")
 FLAGS = {
     "constant": "They gave the same score to every translation.",
     "fails-controls": "They did not score spoiled copies lower, or repeats alike.",

@@ -105,7 +105,7 @@ def submit(project: Project, name: str, rater: str, grant: int, answers: Sequenc
     assignment = _assignment(project, name, rater, grant)
     if assignment.status == "skipped":
         raise InputError(f"you skipped page {grant}, so it takes no scores")
-    job, event_id = str(assignment.job_id), f"answer/{grant}"
+    job, event_id = str(assignment.job_id), work.answer_id(grant)
     with campaigns.reading(project, name) as campaign:
         blocks = campaign.page(job, rater, grant)
         _check(PROTOCOLS[str(campaign.design.protocol)], blocks, answers)

@@ -131,12 +131,13 @@ def approve(
     *,
     worker: str | None = None,
     grants: Sequence[int] = (),
+    rater: str | None = None,
 ) -> int:
-    """Approve these answers, all of a worker's, or jobs by their grants, and say how many.
+    """Approve these answers, a worker's, pages by their grants, or a rater's, and say how many.
 
     Work is paid without it. It lifts a rejection, and pays late work if the budget now allows.
     """
-    return _review(project, answers, worker, grants, None)
+    return _review(project, *_named(project, answers, worker, grants, rater), None)
 
 
 def reject(
@@ -146,20 +147,24 @@ def reject(
     *,
     worker: str | None = None,
     grants: Sequence[int] = (),
+    rater: str | None = None,
 ) -> int:
     """Reject work: it stops counting, and its pay is taken back unless that was paid out."""
     if not reason.strip():
         raise InputError("a rejection needs a reason, which the worker will see")
-    return _review(project, answers, worker, grants, reason.strip())
+    return _review(project, *_named(project, answers, worker, grants, rater), reason.strip())
 
 
-def _review(
+def _named(
     project: Project,
     answers: Sequence[int],
     worker: str | None,
     grants: Sequence[int],
-    rejection: str | None,
-) -> int:
+    rater: str | None,
+) -> tuple[list[int], list[int]]:
+    """The answers and the grants, each once."""
+    if not (answers or grants) and worker is None and rater is None:
+        raise InputError("name some answers, or a worker")
     with reading_books(project) as books:
         if unknown := [number for number in answers if not books.answers.stands(number)]:
             raise NotFoundError(f"there is no answer {unknown[0]}")
@@ -170,9 +175,14 @@ def _review(
         if worker is not None:
             require_worker(books, worker)
             answers = [*answers, *books.answers.by(worker)]
-        elif not answers and not grants:
-            raise InputError("name some answers, or a worker")
-    answers, grants = list(dict.fromkeys(answers)), list(dict.fromkeys(grants))
+        if rater is not None:
+            require_worker(books, rater)
+    if rater is not None:
+        grants = [*grants, *pages_by(project, rater)]
+    return list(dict.fromkeys(answers)), list(dict.fromkeys(grants))
+
+
+def _review(project: Project, answers: list[int], grants: list[int], rejection: str | None) -> int:
     for part in pack(answers):
         project.perform(Review(part, [], rejection))
     for part in pack(grants):

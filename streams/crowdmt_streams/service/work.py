@@ -146,7 +146,7 @@ def answering(project: Project, worker: str, grant: int, translation: str) -> Er
     if not translation.strip():
         raise InputError("the translation is empty")
     submission = Submission(task.source, worker, translation.strip(), grant=grant)
-    event_id = f"answer/{grant}"
+    event_id = answer_id(grant)
     receipt = yield Write(seal(submission, event_id))
     record = project.journal.with_id(event_id)
     if record is None:
@@ -156,6 +156,11 @@ def answering(project: Project, worker: str, grant: int, translation: str) -> Er
         late=moment(record.time) >= task.expires,
         unpaid=task.status == "revoked",
     )
+
+
+def answer_id(grant: int) -> str:
+    """The event id of a grant's answer, so that the journal takes only one."""
+    return f"answer/{grant}"
 
 
 def skip(project: Project, worker: str, grant: int) -> None:

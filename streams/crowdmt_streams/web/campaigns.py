@@ -21,7 +21,7 @@ from crowdmt.limits import MAX_ID_CHARACTERS
 from crowdmt.pay.money import parse
 from crowdmt_streams.events.evaluation import MAX_ROUNDS
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import campaign_page, campaign_report, campaigns, raters
+from crowdmt_streams.service import campaign_page, campaign_report, campaigns, rated, raters
 from crowdmt_streams.service.translation import check_text
 from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.desk import Encoding
@@ -241,9 +241,9 @@ def export_campaign(
     columns: tuple[str, ...]
     rows: list[Any]
     if table == "ratings":
-        columns, rows = campaigns.EXPORT_COLUMNS, campaigns.export(opened, name)
+        columns, rows = rated.COLUMNS, rated.export(opened, name)
     elif table == "questionnaire":
-        columns = ("rater", "question", "answer")
+        columns = raters.QUESTIONNAIRE_COLUMNS
         rows = raters.questionnaires(runtime.registry, opened, name)
     else:
         columns = campaign_report.TABLES[table]

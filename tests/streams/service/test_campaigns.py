@@ -9,7 +9,14 @@ from crowdmt.evaluation.protocols import MAX_SYSTEMS
 from crowdmt.evaluation.results import Rating
 from crowdmt_streams.events import evaluation
 from crowdmt_streams.events.wire import check
-from crowdmt_streams.service import campaign_page, campaign_report, campaigns, history, translation
+from crowdmt_streams.service import (
+    campaign_page,
+    campaign_report,
+    campaigns,
+    history,
+    rated,
+    translation,
+)
 from crowdmt_streams.topology import Topic
 
 RATINGS = [
@@ -31,7 +38,7 @@ def test_an_import_counts_once_in_each_campaign_and_can_be_undone(project):
     assert [row.ratings for row in campaigns.listing(project)] == [40, 40]
     history.undo(project, str(first.id))
     assert [row.ratings for row in campaigns.listing(project)] == [0, 40]
-    assert not campaigns.export(project, "c") and not campaign_report.report(project, "c").systems
+    assert not rated.export(project, "c") and not campaign_report.report(project, "c").systems
 
 
 def test_a_bad_import_changes_nothing(project):

@@ -16,6 +16,7 @@ from crowdmt_streams.service import (
     crowd,
     money,
     projects,
+    rated,
     raters,
     rating,
     settings,
@@ -77,9 +78,7 @@ def test_a_page_is_the_same_until_answered_and_is_paid_once(project, texts):
     for score in (2, 2, 5):
         rating.submit(project, "c", "a", page.grant, [Answer(score)] * 2)
     project.refresh()
-    assert [row["score"] for row in campaigns.export(project, "c") if row["rater"] == "a"] == [
-        2
-    ] * 3
+    assert [row["score"] for row in rated.export(project, "c") if row["rater"] == "a"] == [2] * 3
     report = campaign_report.report(project, "c")
     assert report.cost == money.spent(project) == Decimal("0.08")
     assert {row.rater: row.cost for row in report.raters} == dict.fromkeys("ab", Decimal("0.04"))
@@ -96,8 +95,8 @@ def test_bad_answers_are_refused_and_error_spans_are_kept(project, texts):
         with pytest.raises(InputError, match=message):
             rating.submit(project, "c", "a", grant, answers)
     rating.submit(project, "c", "a", grant, [Answer(50, [Span(0, 4, "major")])] * 2)
-    assert all(0 <= row["seconds"] < 600 for row in campaigns.export(project, "c"))
-    assert {row["spans"] for row in campaigns.export(project, "c")} == {"0-4:major"}
+    assert all(0 <= row["seconds"] < 600 for row in rated.export(project, "c"))
+    assert {row["spans"] for row in rated.export(project, "c")} == {"0-4:major"}
 
 
 @pytest.mark.parametrize(
@@ -127,7 +126,7 @@ def test_a_campaign_narrows_then_stops_and_can_be_resumed(project, texts):
     assert all(
         row.controls == row.controls_passed for row in campaign_report.report(project, "c").raters
     )
-    assert {row["kind"] for row in campaigns.export(project, "c")} == {
+    assert {row["kind"] for row in rated.export(project, "c")} == {
         "plain",
         "degraded",
         "repeat",
@@ -170,7 +169,7 @@ def test_a_rejected_page_leaves_the_scores_until_it_is_approved(project, texts):
     first, second = (rate(project, texts, "a").grant for _ in range(2))
     project.perform(Review([], [first], "Rated at random."))
     assert campaigns.listing(project)[0].ratings == 3
-    assert {row["grant"] for row in campaigns.export(project, "c")} == {second}
+    assert {row["grant"] for row in rated.export(project, "c")} == {second}
     project.perform(Review([], [first], None))
     assert campaigns.listing(project)[0].ratings == 6
 
@@ -219,3 +218,36 @@ def test_a_flagged_rater_gets_no_paid_page_until_the_lead_overrules(project, tex
     assert crowd.worker(project, "lazy")["status"] == "active" and not money.suspects(project)
     assert not any(row.flags for row in campaign_report.report(project, "c").raters)
     assert not any(projects.verify(project).values())
+
+
+def test_the_lead_sees_each_page_as_it_was_shown_and_scored(project, texts, crowdmt, tmp_path):
+    campaigns.create(project, "c", texts, qualification=TEST, control_share=1, adaptive=False)
+    test = rating.next_page(project, "c", "a")
+    answers = [Answer(TEST.scores[TEST.translations.index(text)]) for text in shown(test)]
+    rating.submit(project, "c", "a", test.grant, answers)
+    done = [rate(project, texts, "a") for _ in range(15)]
+
+    *seen, taken = rated.pages(project, "a")
+    assert taken.passed and all(given.score == given.expected for given in taken.ratings)
+    assert [[given.translation for given in page.ratings] for page in seen[::-1]] == [
+        shown(page) for page in done
+    ]
+    given = [each for page in seen for each in page.ratings]
+    assert {each.kind for each in given} == {"plain", "degraded", "repeat"}
+    assert all((g.score == 5) == (g.translation in texts.outputs["system-whole"]) for g in given)
+    assert rated.pages(project, "a", limit=2, offset=1) == seen[1:3]
+    assert shown(done[-1])[0] in crowdmt("campaign", "pages", "a")
+
+    rows = rated.export(project, "c")
+    assert {(row["source"], row["translation"]) for row in rows} == {
+        (each.source, each.translation) for each in given
+    }
+    crowdmt("campaign", "export", "c", tmp_path / "out.csv")
+    campaigns.create(project, "again", texts)
+    crowdmt("campaign", "import", "again", tmp_path / "out.csv")
+    assert [(row["source"], row["translation"]) for row in rated.export(project, "again")] == [
+        (row["source"], None if row["kind"] == "degraded" else row["translation"]) for row in rows
+    ]
+
+    crowdmt("reject", "--rater", "a", "--reason", "Rushed.")
+    assert {page.rejection for page in rated.pages(project, "a")} == {"Rushed."}

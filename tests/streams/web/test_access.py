@@ -82,7 +82,8 @@ WHO_MAY = [
         POST api:/select/for
         GET api:/tasks; POST api:/tasks/cancel; GET api:/tasks/reports
         GET page:/workers; GET page:/workers/one; GET api:/workers; GET api:/worker
-        GET api:/worker/answers; GET api:/worker/pages; POST api:/worker/ruling
+        GET api:/worker/answers; GET api:/worker/pages; GET api:/worker/ratings
+        POST api:/worker/ruling
         GET api:/worker/details; DELETE api:/worker/details
         GET page:/review; GET api:/doubtful; GET api:/sentence; POST api:/sentence/choice
         POST api:/answers/approve; POST api:/answers/reject

@@ -376,7 +376,13 @@ def test_a_paid_campaign_asks_for_a_budget_and_tells_raters_of_its_end(app, lead
     grant = ana.claim()["page"]["grant"]
     ana.post(f"{ana.own}/tasks/{grant}/ratings", json={"ratings": [{"score": 2}, {"score": 4}]})
     assert lead.get(f"{API}/worker/pages", params={"name": ana.worker}).json() == [grant]
-    assert "1 rating page" in lead.get("/p/es-en/workers/one", params={"name": ana.worker}).text
+    [rated] = lead.get(f"{API}/worker/ratings", params={"name": ana.worker}).json()
+    assert [given["score"] for given in rated["ratings"]] == [2, 4]
+    rejected = lead.post(f"{API}/answers/reject", json={"rater": ana.worker, "reason": "<Rushed>"})
+    assert rejected.json() == {"reviewed": 1}
+    shown = lead.get("/p/es-en/workers/one", params={"name": ana.worker}).text
+    wanted = ("1 rating page", rated["ratings"][0]["translation"], "2 · Little", "&lt;Rushed&gt;")
+    assert all(text in shown for text in wanted)
     campaigns.switch(project, "c", False)
     assert "finished" in ana.claim()["stop"]["message"]
     assert "finished" in ana.get(ana.own).json()["stop"]["message"]

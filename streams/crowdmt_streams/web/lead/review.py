@@ -35,7 +35,8 @@ class Choice(BaseModel):
 class Work(BaseModel):
     answers: list[Number] = []
     worker: Name | None = Field(None, description="All of this worker's answers.")
-    grants: list[Number] = Field([], description="Rating tasks.")
+    grants: list[Number] = Field([], description="Rating pages.")
+    rater: Name | None = Field(None, description="All of this worker's rating pages.")
 
 
 class Rejection(Work):
@@ -71,15 +72,13 @@ def choose(opened: AdminProject, body: Choice) -> review.Sentence:
 @router.post(f"{PREFIX}/answers/approve")
 def approve(opened: AdminProject, body: Work) -> Reviewed:
     """Lift a rejection, and pay late work that the budget had declined."""
-    count = review.approve(opened, body.answers, worker=body.worker, grants=body.grants)
-    return Reviewed(reviewed=count)
+    return Reviewed(reviewed=review.approve(opened, **body.model_dump()))
 
 
 @router.post(f"{PREFIX}/answers/reject")
 def reject(opened: AdminProject, body: Rejection) -> Reviewed:
     """The work stops counting, and its pay is taken back unless that was paid out."""
-    count = review.reject(opened, body.reason, body.answers, worker=body.worker, grants=body.grants)
-    return Reviewed(reviewed=count)
+    return Reviewed(reviewed=review.reject(opened, **body.model_dump()))
 
 
 @router.get("/p/{project}/review", include_in_schema=False)

@@ -10,13 +10,16 @@ from pydantic import BaseModel, Field
 
 from crowdmt.crowd.buying import Admission
 from crowdmt.crowd.reports import Status
-from crowdmt_streams.service import crowd, members, money, platforms, review, roster
+from crowdmt.evaluation.protocols import PROTOCOLS
+from crowdmt_streams.service import crowd, members, money, platforms, rated, review, roster
 from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.lead import charts
 from crowdmt_streams.web.lead.fields import PAGE_ROWS, Limit, Name, Offset, Search
 from crowdmt_streams.web.opening import PREFIX, AdminProject
 from crowdmt_streams.web.pages import page
 from crowdmt_streams.web.shapes import shape
+
+PAGES_SHOWN = 10
 
 router = APIRouter(tags=["workers"])
 
@@ -97,6 +100,14 @@ def pages(opened: AdminProject, name: Name) -> list[int]:
     return review.pages_by(opened, name)
 
 
+@router.get(f"{PREFIX}/worker/ratings", response_model=shape(list[rated.RatedPage]))
+def ratings(
+    opened: AdminProject, name: Name, offset: Offset = 0, limit: Limit = PAGE_ROWS
+) -> list[rated.RatedPage]:
+    """A worker's rating pages, newest first, each with what was shown and what was given."""
+    return rated.pages(opened, name, limit, offset)
+
+
 @router.get(f"{PREFIX}/worker/details")
 def details(opened: AdminProject, runtime: RuntimeOf, name: Name) -> members.Details | None:
     """The personal details that are held on a worker, if any."""
@@ -147,7 +158,9 @@ def workers_page(
 
 
 @router.get("/p/{project}/workers/one", include_in_schema=False)
-def worker_page(request: Request, opened: AdminProject, runtime: RuntimeOf, name: Name) -> Response:
+def worker_page(
+    request: Request, opened: AdminProject, runtime: RuntimeOf, name: Name, offset: Offset = 0
+) -> Response:
     held = members.details(runtime.registry, opened, name)
     report = crowd.worker(opened, name, has_joined=held is not None)
     return page(
@@ -156,7 +169,11 @@ def worker_page(request: Request, opened: AdminProject, runtime: RuntimeOf, name
         opened,
         worker=report,
         answers=review.answers_by(opened, name, PAGE_ROWS) if report["answers"] else [],
-        pages=review.pages_by(opened, name),
+        page_count=len(review.pages_by(opened, name)),
+        pages=rated.pages(opened, name, PAGES_SHOWN, offset),
+        offset=offset,
+        page_rows=PAGES_SHOWN,
+        protocols=PROTOCOLS,
         pay=money.pay_of(opened, name),
         money=money.summary(opened),
         details=held,
