@@ -3,10 +3,8 @@
 from pathlib import Path
 
 import click
-import msgspec
 
 from crowdmt.errors import InputError
-from crowdmt.formats.table import write_table
 from crowdmt_streams.cli.app import cli, open_project, open_runtime
 from crowdmt_streams.cli.files import OUTPUT_FILE
 from crowdmt_streams.cli.output import json_option, print_json, print_lines, print_table, say
@@ -48,12 +46,11 @@ def report(as_json: bool) -> None:
 @json_option
 def ledger(worker: str | None, output: Path | None, as_json: bool) -> None:
     """List every payment, reversal and payout."""
-    lines, columns = money.ledger(open_project(), worker), money.LedgerLine.__struct_fields__
     if output:
-        count = write_table(output, columns, map(msgspec.to_builtins, lines))
-        say(f"Wrote {count:,} lines to {output}.")
+        say(f"Wrote {money.write_ledger(open_project(), output, worker):,} lines to {output}.")
     else:
-        print_records(lines, columns, as_json)
+        columns = money.LedgerLine.__struct_fields__
+        print_records(money.ledger(open_project(), worker), columns, as_json)
 
 
 @pay.command()

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from decimal import Decimal
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from crowdmt.errors import InputError
-from crowdmt.pay.ledger import Kind
+from crowdmt.formats.table import write_table
+from crowdmt.pay.ledger import Kind, Ledger
 from crowdmt.pay.money import in_coins, parse, places_of, to_decimal
 from crowdmt_streams.events.money import Bonus, Line, Payments, Payout
 from crowdmt_streams.events.project import Undone
@@ -77,6 +79,10 @@ class LedgerLine(msgspec.Struct):
     grant: int | None
     payout: int | None
     note: str
+    change: Decimal
+    """To what the worker is owed. `amount` is always positive, and this has the sign."""
+    owed: Decimal
+    """To the worker, after this line."""
 
 
 class PaidOut(msgspec.Struct):
@@ -163,12 +169,32 @@ def queue_costs(project: Project, queue: str) -> list[Cost]:
 def ledger(project: Project, worker: str | None = None) -> Iterator[LedgerLine]:
     """Every line, or one worker's, the oldest first."""
     await_payments(project)
+    balances = Ledger()
     for time, line in _lines(project, after=0):
         if worker in (None, line.worker):
-            amount = to_decimal(line.amount)
+            before = balances.account(line.worker).owed
+            balances.post(line.worker, line.kind, line.amount)
+            owed = balances.account(line.worker).owed
             yield LedgerLine(
-                moment(time), line.worker, line.kind, amount, line.grant, line.payout, line.note
+                moment(time),
+                line.worker,
+                line.kind,
+                to_decimal(line.amount),
+                line.grant,
+                line.payout,
+                line.note,
+                to_decimal(owed - before),
+                to_decimal(owed),
             )
+
+
+def write_ledger(project: Project, out: Path, worker: str | None = None) -> int:
+    # As text, a negative amount would be taken for a formula and disarmed.
+    rows = (
+        msgspec.to_builtins(line) | {"change": float(line.change), "owed": float(line.owed)}
+        for line in ledger(project, worker)
+    )
+    return write_table(out, LedgerLine.__struct_fields__, rows)
 
 
 def _lines(project: Project, after: int) -> Iterator[tuple[int, Line]]:

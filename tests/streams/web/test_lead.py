@@ -5,6 +5,7 @@ import html
 import io
 import json
 import zipfile
+from decimal import Decimal
 from typing import get_args
 
 import pytest
@@ -215,7 +216,12 @@ def test_paid_work_is_reviewed_and_paid_once(http, runtime, project):
     figures = ok(http.get(f"{API}/dashboard?exact=true"))
     assert (figures["money"]["owed"], figures["coverage"]["words"]) == ("0.70", 1.0)
     assert figures["tasks"]["answers_last_hour"] == 2
-    ledger = csv.DictReader(io.StringIO(http.get(f"{API}/pay/ledger").content.decode("utf-8-sig")))
+    table = http.get(f"{API}/pay/ledger").content.decode("utf-8-sig")
+    ledger = list(csv.DictReader(io.StringIO(table)))
+    signs = [Decimal(line["change"]) / Decimal(line["amount"]) for line in ledger]
+    assert signs == [1, 1, -1, 1, -1, 1]
+    balances = {line["worker"]: Decimal(line["owed"]) for line in ledger}
+    assert sum(balances.values()) == Decimal(http.get(f"{API}/pay").json()["owed"])
     assert [line["kind"] for line in ledger][2:] == ["reversal", "bonus", "payout", "payout-undone"]
 
 

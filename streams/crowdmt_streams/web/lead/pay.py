@@ -60,9 +60,8 @@ def report_file(opened: AdminProject, format: Table = "csv") -> Response:
 @router.get(f"{PREFIX}/pay/ledger", response_class=FileResponse)
 def ledger(opened: AdminProject, format: Table = "csv", worker: Name | None = None) -> Response:
     """Every payment, reversal and payout, as a table."""
-    rows = map(msgspec.to_builtins, money.ledger(opened, worker))
-    columns = money.LedgerLine.__struct_fields__
-    return download(f"{opened.name}-ledger.{format}", lambda out: write_table(out, columns, rows))
+    name = f"{opened.name}-ledger.{format}"
+    return download(name, lambda out: money.write_ledger(opened, out, worker))
 
 
 @router.post(f"{PREFIX}/pay/bonuses", response_model=shape(money.Pay))
