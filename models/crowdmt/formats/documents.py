@@ -10,12 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from crowdmt.errors import InputError
+from crowdmt.formats import hard_spaces
 from crowdmt.formats.endings import FilePath, Format, format_of
 from crowdmt.formats.inline import Fill, Form, Passage, Slot
 from crowdmt.formats.lines import read_ended_lines
 from crowdmt.formats.options import ReadOptions
 from crowdmt.formats.storage import reading
-from crowdmt.formats.tags import has_tags, transferred, with_hard_spaces, without_tags
+from crowdmt.formats.tags import has_tags, transferred, without_tags
 from crowdmt.formats.webpage import WebPage
 from crowdmt.limits import MAX_DOCUMENT_BYTES
 
@@ -113,15 +114,22 @@ def suggest(segments: Sequence[Segment], translate: Translate) -> list[str]:
     """A translation of each segment, with its tags, from one call of `translate`.
 
     The wording comes from the plain text, which matches what was learned and lets phrases
-    cross the markup. A second translation, with the tags in it, only shows where they go.
+    cross the markup. A second translation, with the tags in it, only shows where they go,
+    and a third does so for no-break spaces.
     """
-    texts = list(dict.fromkeys(text for s in segments for text in (s.plain, s.source)))
+    marks = [hard_spaces.marked(segment.source, segment.tags) for segment in segments]
+    wanted = [text for segment in segments for text in (segment.plain, segment.source)]
+    texts = list(dict.fromkeys(wanted + [marked.text for marked in marks if marked.spaces]))
     results = dict(zip(texts, translate(texts) if texts else [], strict=True))
     suggestions = []
-    for source, plain, tags, *_ in segments:
-        model = results[source] if has_tags(results[source], tags) else source
-        text = transferred(model, results[plain], tags) if tags else results[plain]
-        suggestions.append(with_hard_spaces(text, source, tags))
+    for (source, plain, tags, *_), marked in zip(segments, marks, strict=True):
+        text = results[plain]
+        if marked.spaces:
+            text = hard_spaces.between_words(text, marked, results[marked.text])
+        if tags:
+            model = results[source] if has_tags(results[source], tags) else source
+            text = hard_spaces.beside_tags(transferred(model, text, tags), source, tags)
+        suggestions.append(text)
     return suggestions
 
 

@@ -12,9 +12,6 @@ from crowdmt.text.tokens import fold, tokenise, words
 TAG = re.compile(r"(</?\d+/?>)")
 # How many words a pair of tags may travel to stay on its own words.
 _REACH = 20
-_NO_BREAK = re.compile("[\xa0\u2007\u202f]")
-# Some languages have a no-break space before these, and a translation may rightly lack it.
-_SPACED_IN_FRENCH = tuple(":;!?»%")
 
 _Keys = dict[str, tuple[int, int]]
 """By tag: how many words come before it, and its turn among the tags there."""
@@ -142,18 +139,10 @@ def _around(pinned: Mapping[str, int], keys: _Keys, in_order: dict[str, int]) ->
     yield keys | {tag: (at, 1 + is_opener(tag) - is_closer(tag)) for tag, at in pinned.items()}
 
 
-def with_hard_spaces(text: str, source: str, tags: Sequence[str]) -> str:
-    """`text` with the no-break spaces that `source` has beside its tags, which are layout."""
-    if not _NO_BREAK.search(source):
-        return text
-    for tag in tags:
-        head, _, tail = source.partition(tag)
-        left, right = head[len(head.rstrip()) :], tail[: len(tail) - len(tail.lstrip())]
-        head, _, tail = text.partition(tag)
-        is_spaced = head[-1:].isspace() or tail[:1].isspace()
-        if _NO_BREAK.search(left + right) and (is_spaced or not tail.startswith(_SPACED_IN_FRENCH)):
-            text = head.rstrip() + left + tag + right + tail.lstrip()
-    return text
+def positions_in(text: str, model: str, tags: Sequence[str]) -> dict[str, int]:
+    """For each tag of `model`, how many words of `text`, another wording, would come before it."""
+    model_words, places = _places(model, set(tags))
+    return _in_order(places, model_words, words(text))
 
 
 def _fit(found: Sequence[str], tags: Sequence[str]) -> bool:

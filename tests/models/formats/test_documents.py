@@ -213,11 +213,23 @@ def respaced(texts):
         "<p>a <b><i>b</i></b>&nbsp;c</p>",
         "<p>a<span>&nbsp;</span>b</p>",
         "<p>&nbsp;<b>a</b> b&nbsp;</p>",
+        "<p>a b&nbsp;c d&nbsp;&nbsp;e</p>",
+        "<p>a&nbsp;b <b>c&nbsp;d</b> e &nbsp;f</p>",
+        "<p>a &lt;1/&gt; 10&nbsp;km&nbsp;!</p>",
     ],
 )
-def test_a_no_break_space_stays_beside_its_tag(page):
+def test_a_no_break_space_stays_in_its_place(page):
     [translated] = translate_html([page], respaced)
     assert translated != page and translated.lower() == page
+
+
+def test_a_no_break_space_follows_its_words_and_adds_no_space():
+    known = {
+        "Mide 10\xa0km\xa0!": "It is about 10 km!",
+        "Mide 10<1/> km<2/> !": "It is 10<1/> km<2/> !",
+    }
+    pages = translate_html(["Mide 10&nbsp;km&nbsp;!"], lambda texts: [known[t] for t in texts])
+    assert pages == ["It is about 10&nbsp;km!"]
 
 
 @pytest.mark.parametrize(
