@@ -7,6 +7,7 @@ from pickle import UnpicklingError
 from typing import Any
 
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 
 @cache
@@ -18,9 +19,13 @@ def _warn_once() -> None:
 
 
 class _ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that it needs to compile, which takes a fifth of a second.
+        # Compiled code needs only its run-time library.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(*arguments)
+            with self._guard_against_spurious_io_errors():
+                return self._load_overload(signature, context)
         except (EOFError, UnpicklingError):
             # numba does not flush its files, so a power cut can leave them short.
             with suppress(OSError):
