@@ -95,6 +95,12 @@ class Column:
         self.grow_to(start + len(values))
         self._buffer[start : self._size] = values
 
+    def insert(self, index: int, value: int) -> None:
+        """It takes time for each item after `index`."""
+        self.grow_to(self._size + 1)
+        self.view[index + 1 :] = self.view[index:-1]
+        self.view[index] = value
+
     def state(self) -> State:
         return {"values": self.view}
 

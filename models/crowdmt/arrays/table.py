@@ -11,6 +11,7 @@ import numpy as np
 
 from crowdmt.arrays.columns import Array, Ragged
 from crowdmt.arrays.kernel import inlined_step, lean_kernel
+from crowdmt.arrays.prefetch import prefetch
 from crowdmt.state import State
 
 EMPTY = 0
@@ -18,6 +19,7 @@ ABSENT = -1
 MAX_LOAD = 0.75
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _HALF_WORD = np.uint64(32)
+_KEYS_AHEAD = 12
 
 
 @lean_kernel
@@ -38,12 +40,24 @@ def seed(value: int) -> int:
 
 
 @inlined_step
-def _probe(slots: Array, key: int) -> int:
+def _home(slots: Array, key: int) -> int:
     mask = len(slots) - 2
-    slot = np.int64((np.uint64(key) * _GOLDEN_RATIO) >> _HALF_WORD) & mask
+    return np.int64((np.uint64(key) * _GOLDEN_RATIO) >> _HALF_WORD) & mask  # type: ignore[return-value]
+
+
+@inlined_step
+def expect(slots: Array, keys: Array, index: int) -> None:
+    """In a loop over `keys`, ask memory for a later one's row."""
+    if index + _KEYS_AHEAD < len(keys):
+        prefetch(slots, _home(slots, keys[index + _KEYS_AHEAD]) * slots.shape[1])
+
+
+@inlined_step
+def _probe(slots: Array, key: int) -> int:
+    slot = _home(slots, key)
     while slots[slot, 0] != key and slots[slot, 0] != EMPTY:
-        slot = (slot + 1) & mask
-    return slot  # type: ignore[return-value]
+        slot = (slot + 1) & (len(slots) - 2)
+    return slot
 
 
 @lean_kernel
@@ -81,6 +95,7 @@ def _rehash(old: Array, new: Array) -> None:
 @lean_kernel
 def _locate(slots: Array, keys: Array, rows: Array, add: bool) -> None:
     for index in range(len(keys)):
+        expect(slots, keys, index)
         rows[index] = insert(slots, keys[index]) if add else find(slots, keys[index])
 
 

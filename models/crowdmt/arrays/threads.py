@@ -1,5 +1,7 @@
-"""Two jobs on two cores. Kernels release the GIL, so threads are enough."""
+"""Work on several cores. Kernels release the GIL, so threads are enough."""
 
+import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -8,6 +10,11 @@ First = TypeVar("First")
 Second = TypeVar("Second")
 
 _ROWS_WORTH_A_THREAD = 500
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def side_by_side(

@@ -5,9 +5,8 @@ import numpy as np
 from crowdmt.arrays.columns import Array
 from crowdmt.arrays.kernel import lean_kernel
 from crowdmt.selection.ngrams import COVERED, IN_POOL, Counts
-from crowdmt.selection.prefetch import fetch_ahead
 from crowdmt.selection.sentences import Sentences
-from crowdmt.selection.strategy import Strategy
+from crowdmt.selection.strategy import Strategy, fetch_ahead
 
 BETA = 1.0
 LAMBDA = 1.0

@@ -12,9 +12,8 @@ from crowdmt.arrays.columns import Array
 from crowdmt.arrays.kernel import lean_kernel
 from crowdmt.selection.ngrams import COVERED, DEMAND, UNALIGNED, ids_of
 from crowdmt.selection.patterns import PUBLISHED_ORDER, WORD_WORTH
-from crowdmt.selection.prefetch import fetch_ahead
 from crowdmt.selection.sentences import Sentences
-from crowdmt.selection.strategy import Strategy
+from crowdmt.selection.strategy import Strategy, fetch_ahead
 from crowdmt.text.tokens import Tokens, join, normalise, tokenise
 
 _NAMED = 3

@@ -4,15 +4,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from crowdmt.arrays.columns import Array, Column, Ragged, RaggedColumn, Rows
+from crowdmt.arrays.columns import Array, Column, Ragged, RaggedColumn, Rows, chunks
 from crowdmt.arrays.kernel import lean_kernel
-from crowdmt.arrays.table import ABSENT, HashTable, insert
+from crowdmt.arrays.table import ABSENT, HashTable, expect, insert
 from crowdmt.selection import patterns
 from crowdmt.selection.junk import FIRST_SCRIPT
 from crowdmt.selection.patterns import PUBLISHED_ORDER
 from crowdmt.state import State
 
 IN_POOL, COVERED, DEMAND, UNALIGNED = range(4)
+_TOKENS_PER_CHUNK = 200_000
 
 
 class Counts(NamedTuple):
@@ -49,6 +50,7 @@ def _number_key(slots: Array, key: int) -> int:
 @lean_kernel
 def number_keys(slots: Array, keys: Array, ids: Array) -> None:
     for index in range(len(keys)):
+        expect(slots, keys, index)
         ids[index] = _number_key(slots, keys[index])
 
 
@@ -135,8 +137,12 @@ class NgramTable:
         return np.asarray(self._ids.slots[rows[rows != ABSENT], 1] - 1)
 
     def append(self, words: Ragged, kinds: Array) -> None:
-        """List the n-grams of new sentences, which count for nothing yet."""
-        keys, worths = patterns.keys_of(words, kinds)
+        """List the n-grams of new sentences, which count for nothing yet. `kinds` is by word."""
+        for chunk in chunks(words.lengths(), _TOKENS_PER_CHUNK):
+            self._append(words.take(np.arange(chunk.start, chunk.stop)), kinds)
+
+    def _append(self, words: Ragged, kinds: Array) -> None:
+        keys, worths = patterns.keys_of(words, kinds[words.values])
         known, ids = len(self._ids), np.empty(len(worths), np.int32)
         self._ids.reserve(len(ids))
         number_keys(self._ids.slots, keys.values, ids)

@@ -1,6 +1,5 @@
 """Picks sentences one after another, each counting against the next."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdmt.arrays.columns import Array
+from crowdmt.arrays.threads import cores
 from crowdmt.errors import InputError
 from crowdmt.selection.chance import Chance
 from crowdmt.selection.div import Div
@@ -21,7 +21,7 @@ from crowdmt.selection.wanted import demand_for
 
 _CLASSES: dict[str, type[Strategy]] = {"gain": Gain, "dwds": Dwds, "div": Div, "random": Chance}
 SENTENCES_PER_THREAD = 10_000
-_THREADS = min(os.cpu_count() or 1, 8)
+_MAX_THREADS = 8
 
 
 class Pick(NamedTuple):
@@ -112,9 +112,9 @@ class Picker:
 
 
 def _priorities(strategy: Strategy, candidates: Array) -> Array:
-    threads = min(_THREADS, len(candidates) // SENTENCES_PER_THREAD)
-    if threads < 2:
+    if len(candidates) < 2 * SENTENCES_PER_THREAD:
         return strategy.priorities(candidates)
+    threads = min(cores(), _MAX_THREADS, len(candidates) // SENTENCES_PER_THREAD)
     with ThreadPoolExecutor(threads) as workers:
         parts = workers.map(strategy.priorities, np.array_split(candidates, threads))
         return np.concatenate(list(parts))

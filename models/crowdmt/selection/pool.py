@@ -18,7 +18,7 @@ __all__ = ["Pick", "Pool"]
 
 WAITING, TAKEN, SET_ASIDE, REMOVED = range(4)
 _NONE = np.iinfo(np.int32).max
-_CHUNK = 10_000
+_CHUNK = 100_000
 
 
 class Pool:

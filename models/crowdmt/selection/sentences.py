@@ -81,9 +81,8 @@ class Sentences:
         self._columns["by_kind"].grow_to(self.junk.kinds)
         for name in ("copies", "taken", "covers", "claims", "reserved", "asked"):
             self._columns[name].grow_to(len(self))
-        kinds = self.junk.token_kinds[tokens.values]
-        self.families.append(tokens, kinds >= FIRST_SCRIPT, words)
-        self.ngrams.append(tokens, kinds)
+        self.families.append(tokens, self.junk.token_kinds[tokens.values] >= FIRST_SCRIPT, words)
+        self.ngrams.append(tokens, self.junk.token_kinds)
 
     def change(self, column: str, sentences: Array, by: Array | int) -> bool:
         """Add to a count of sentences that are all different. Says whether any left L."""

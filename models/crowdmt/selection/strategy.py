@@ -2,9 +2,29 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from crowdmt.arrays.columns import Array
+from crowdmt.arrays.kernel import inlined_step
+from crowdmt.arrays.prefetch import prefetch
 from crowdmt.selection.ngrams import COVERED
 from crowdmt.selection.sentences import Sentences
+
+_ROWS_AHEAD, _WEIGHTS_AHEAD = 10, 3
+_IDS_PER_LINE = 16
+
+
+@inlined_step
+def fetch_ahead(
+    ngrams: Array, offsets: Array, weights: Array, candidates: Array, index: int
+) -> None:
+    """Ask memory for the n-grams and weights of the candidates after `index`."""
+    if index + _ROWS_AHEAD < len(candidates):
+        far, near = candidates[index + _ROWS_AHEAD], candidates[index + _WEIGHTS_AHEAD]
+        for line in range(offsets[far], offsets[far + 1] + _IDS_PER_LINE - 1, _IDS_PER_LINE):
+            prefetch(ngrams, line)
+        for position in range(np.uint64(offsets[near]), np.uint64(offsets[near + 1])):
+            prefetch(weights, ngrams[position])
 
 
 class Strategy(ABC):

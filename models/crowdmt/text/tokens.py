@@ -58,6 +58,7 @@ _SYMBOL = (
     rf"|[^{_GAP}](?:\u200d\p{{So}}|{_MARK}|[\p{{Emoji_Modifier}}\U000e0020-\U000e007f])*+"
 )
 
+# Its callers keep the GIL: two threads that pass it on at every match take three times as long.
 _TOKEN = regex.compile(
     rf"({_VERBATIM}|{_WORD}|{_KATAKANA}|{_TIBETAN}|{_CLUSTER}|{_SYMBOL})", regex.V1
 )
@@ -83,7 +84,7 @@ def tokenise(text: str) -> Tokens:
     >>> tokenise("¿Dos  ng'ombe?")
     Tokens(tokens=['¿', 'Dos', "ng'ombe", '?'], gaps=['', '', '  ', '', ''])
     """
-    pieces = _TOKEN.split(text)
+    pieces = _TOKEN.split(text, concurrent=False)
     return Tokens(pieces[1::2], pieces[::2])
 
 
@@ -102,7 +103,7 @@ def fold(token: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded tokens of `text`, one for each of `tokenise(text).tokens`."""
-    return [fold(token) for token in _TOKEN.findall(text)]
+    return [fold(token) for token in _TOKEN.findall(text, concurrent=False)]
 
 
 def normalise(text: str) -> str:

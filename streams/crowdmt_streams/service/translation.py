@@ -1,12 +1,11 @@
 """Teaching the translator, and asking it."""
 
-import os
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from crowdmt.arrays.threads import cores
 from crowdmt.errors import InputError
 from crowdmt.formats.lines import NOT_TEXT
 from crowdmt.formats.options import ReadOptions
@@ -17,7 +16,6 @@ from crowdmt_streams.service.imports import Imported, run_import
 from crowdmt_streams.service.selection import note_translated
 from crowdmt_streams.topology import LEARNER, TRANSLATOR
 
-THREADS = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 MAX_SEGMENT_CHARACTERS = 10_000
 """For alternatives, completions, matches and explanations, which cost more than translating."""
 MAX_REQUEST_TEXTS = 1000
@@ -96,7 +94,7 @@ def translate_privately(project: Project, lines: Sequence[str]) -> list[str]:
     for line in lines:
         check_text(line)
     with project.reading_promptly(TRANSLATOR) as agent:
-        translations: list[str] = agent.translator.translate(lines, threads=THREADS)
+        translations: list[str] = agent.translator.translate(lines, threads=cores())
     return translations
 
 
