@@ -38,3 +38,9 @@ def test_loose_spacing_is_read():
 def test_other_text_is_refused(line):
     with pytest.raises(InputError, match="alignment 2"):
         parse_links(["0-0", line])
+
+
+@pytest.mark.parametrize("line", ["0-", "-1", "--", "0-1", "x", "0\n1"])
+def test_other_choices_are_refused(line):
+    with pytest.raises(InputError, match="alignment 2"):
+        Alignments.from_lines(["", ""], ["0", line], ["", ""])
