@@ -2,6 +2,7 @@
 
 import pytest
 from lxml import etree
+from msgspec.structs import asdict
 
 from crowdmt.errors import InputError
 from crowdmt.formats.documents import translate_html
@@ -38,8 +39,8 @@ def submit(project, path):
 
 
 def export(project, path, target_path=None):
-    rows = (pair._asdict() | {"origin": pair.origin.name} for pair in best_pairs(project))
-    write_pairs(path, target_path, rows, Pair._fields, ("es", "en"))
+    rows = (asdict(pair) | {"origin": pair.origin.name} for pair in best_pairs(project))
+    write_pairs(path, target_path, rows, Pair.__struct_fields__, ("es", "en"))
     return path
 
 

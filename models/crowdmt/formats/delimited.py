@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from numbers import Number
 from typing import NamedTuple, TextIO
 
 from crowdmt.errors import InputError
@@ -226,10 +227,10 @@ def _tsv_cell(value: object) -> str:
 
 
 def _inert(value: object) -> str:
-    if value is None:
-        return ""
-    text = str(value)
-    return "'" + text if not isinstance(value, int | float) and _FORMULA.match(text) else text
+    text = "" if value is None else str(value)
+    if text[:1].isalnum() or not _FORMULA.match(text) or isinstance(value, Number):
+        return text
+    return "'" + text
 
 
 def _typed(cell: str) -> str:

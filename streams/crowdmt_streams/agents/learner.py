@@ -15,7 +15,8 @@ from crowdmt.state import State
 from crowdmt.text import tokens
 from crowdmt_streams.agents.base import Agent
 from crowdmt_streams.agents.corrections import Corrections
-from crowdmt_streams.agents.pairs import NOTHING, Gatherer, PairBook
+from crowdmt_streams.agents.gathering import Gatherer
+from crowdmt_streams.agents.pairs import NOTHING, Brought, PairBook, texts_of
 from crowdmt_streams.events.base import Decision, Entry
 from crowdmt_streams.events.project import ProjectCreated
 from crowdmt_streams.events.translation import Aligned
@@ -37,7 +38,7 @@ class Learner(Agent):
     def __init__(self, _: ProjectCreated) -> None:
         self.aligner = Aligner()
         self._book = PairBook()
-        self._gatherer = Gatherer(lambda pairs: self.aligner.add(pairs.sources, pairs.targets))
+        self._gatherer = Gatherer[Brought](lambda parts: self.aligner.add(*texts_of(parts)))
         self._corrections = Corrections()
         self._waiting = Column(np.bool_)
         self._origins = Column(np.int8)
@@ -51,9 +52,8 @@ class Learner(Agent):
         event = entry.event
         if isinstance(event, Aligned) and event.tokeniser == tokens.VERSION:
             pairs = self._book.rows.numbers(event.pairs)
-            self.aligner.accept(
-                pairs, Alignments.from_lines(event.links, event.forward, event.reverse)
-            )
+            alignments = Alignments.from_lines(event.links, event.forward, event.reverse)
+            self.aligner.accept(pairs, alignments, self._aligned_with(pairs, event.answers))
             self._alignments += len(pairs)
             self._stop_waiting(pairs)
         elif event.filed_under() in PAIRS:
@@ -66,6 +66,11 @@ class Learner(Agent):
                 # Under another tokeniser the pair may have become too long to align.
                 with suppress(InputError):
                     self.aligner.correct(change.pair, change.links)
+
+    def _aligned_with(self, pairs: Array, answered: int) -> int:
+        """How many new pairs the rest of this round holds, since it is stored in many events."""
+        last = int(self._book.rows.at(answered).max(initial=-1))
+        return int(np.count_nonzero(self._waiting.view[pairs.max() + 1 : last + 1]))
 
     def _take_pairs(self, entry: Entry) -> None:
         topic = entry.event.filed_under()

@@ -1,12 +1,10 @@
 """Which sentence pairs stand: the one reading of the journal that every model of pairs shares."""
 
-from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column
-from crowdmt.mt.alignment.aligner import UNIT_PAIRS
 from crowdmt.mt.origin import Origin
 from crowdmt.state import State
 from crowdmt_streams.agents.rows import RowNumbers
@@ -63,28 +61,15 @@ def withdrawn_by(event: Event) -> list[RowId]:
     return []
 
 
+def texts_of(parts: list[Brought]) -> tuple[list[str], list[str]]:
+    """The sources and the targets of them all."""
+    sources = [source for part in parts for source in part.sources]
+    return sources, [target for part in parts for target in part.targets]
+
+
 def _answers(origin: Origin, rows: list[Translation] | list[Alternative]) -> Brought:
     sources, targets = [row.source for row in rows], [row.translation for row in rows]
     return Brought(origin, sources, targets, [row.sentence_id for row in rows])
-
-
-class Gatherer:
-    """Joins an import's chunks, since a model learns many pairs at once much faster."""
-
-    def __init__(self, learn: Callable[[Brought], object]) -> None:
-        self._learn = learn
-        self._held: Brought | None = None
-
-    def take(self, entry: Entry, brought: Brought | None) -> None:
-        """Each entry's pairs are learned at once, and chunks' by the time of their commit."""
-        if self._held and brought:
-            self._held.sources.extend(brought.sources)
-            self._held.targets.extend(brought.targets)
-        self._held = self._held or brought
-        may_wait = isinstance(entry.event, Pairs)
-        if self._held and not (may_wait and len(self._held.sources) < UNIT_PAIRS):
-            self._learn(self._held)
-            self._held = None
 
 
 class PairBook:

@@ -1,6 +1,7 @@
 """Keeps the pool, and opens tasks for the sentences most worth translating."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Self
 
 import msgspec
@@ -11,11 +12,12 @@ from crowdmt.selection.pool import Pick, Pool
 from crowdmt.state import State
 from crowdmt.text import tokens
 from crowdmt_streams.agents.base import Agent
-from crowdmt_streams.agents.pairs import PairBook
+from crowdmt_streams.agents.gathering import Gatherer
+from crowdmt_streams.agents.pairs import Brought, PairBook, texts_of
 from crowdmt_streams.agents.quota import Limits, Quota, Size
 from crowdmt_streams.agents.rows import RowNumbers
 from crowdmt_streams.events.base import Decision, Entry
-from crowdmt_streams.events.project import ProjectCreated, Undone
+from crowdmt_streams.events.project import ImportCommitted, ProjectCreated, Undone
 from crowdmt_streams.events.selection import (
     Asked,
     HeldOut,
@@ -30,7 +32,7 @@ from crowdmt_streams.events.selection import (
     sentence_id_for,
 )
 from crowdmt_streams.events.tasks import Room, TaskChange, TaskChanges
-from crowdmt_streams.events.translation import Aligned
+from crowdmt_streams.events.translation import Aligned, Pairs
 from crowdmt_streams.events.tuning import HeldPairs
 from crowdmt_streams.events.wire import pack
 from crowdmt_streams.topology import PAIRS, SELECTOR, Topic
@@ -71,15 +73,19 @@ class Selector(Agent):
         self._held_rows = RowNumbers()
         self._given_ids = TextColumn()
         self._book = PairBook()
+        self._new_texts = Gatherer[list[str]](lambda parts: self.pool.add([*chain(*parts)]))
+        self._new_pairs = Gatherer[Brought](lambda parts: self.pool.learn(texts_of(parts)[0]))
 
     def apply(self, entry: Entry) -> None:
         topic = entry.event.filed_under()
         match entry.event:
             case Sentence(text=text, sentence_id=sentence_id):
-                self._add(entry.position, [SentenceRow(text, sentence_id)])
+                self._add(entry, [SentenceRow(text, sentence_id)])
             case Sentences(rows=rows):
-                self._add(entry.position, rows)
+                self._add(entry, rows)
                 return
+            case ImportCommitted(topic=Topic.SENTENCES):
+                self._new_texts.take(entry, None)
             case Undone() if topic is Topic.SENTENCES and entry.undoes:
                 self.pool.remove(self._rows.at(entry.undoes.position))
             case HeldPairs(rows=held):
@@ -107,15 +113,17 @@ class Selector(Agent):
                 self.quota.bill(room)
             case Aligned(pairs=pairs, links=links, tokeniser=tokens.VERSION):
                 self.pool.align(self._book.rows.numbers(pairs), parse_links(links))
+            case Pairs() | ImportCommitted(topic=Topic.CORPUS):
+                self._new_pairs.take(entry, self._book.apply(entry).brought)
             case _ if topic in PAIRS:
                 brought, _, removed = self._book.apply(entry)
                 self.pool.learn(brought.sources if brought else [], replacing=removed)
         self._note_input(topic, entry.position)
 
-    def _add(self, position: int, rows: list[SentenceRow]) -> None:
-        self._rows.add(position, len(rows))
+    def _add(self, entry: Entry, rows: list[SentenceRow]) -> None:
+        self._rows.add(entry.position, len(rows))
         self._given_ids.extend(row.sentence_id or "" for row in rows)
-        self.pool.add([row.text for row in rows])
+        self._new_texts.take(entry, [row.text for row in rows])
 
     def _queue(self, position: int, event: SelectionRequested) -> None:
         waiting = dict(self._agenda.wanted)

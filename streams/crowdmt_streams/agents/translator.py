@@ -9,7 +9,8 @@ from crowdmt.state import State
 from crowdmt.text import tokens
 from crowdmt_streams.agents.base import Agent
 from crowdmt_streams.agents.corrections import Corrections
-from crowdmt_streams.agents.pairs import Brought, Gatherer, PairBook, withdrawn_by
+from crowdmt_streams.agents.gathering import Gatherer
+from crowdmt_streams.agents.pairs import Brought, PairBook, texts_of, withdrawn_by
 from crowdmt_streams.agents.terms import TermLog
 from crowdmt_streams.events.base import Entry
 from crowdmt_streams.events.project import ImportCommitted, ProjectCreated, Undone
@@ -65,8 +66,8 @@ class TranslatorAgent(Agent):
             self.apply(entry)
         return stands_alone
 
-    def _add(self, pairs: Brought) -> None:
-        self.translator.add(pairs.sources, pairs.targets, pairs.origin)
+    def _add(self, parts: list[Brought]) -> None:
+        self.translator.add(*texts_of(parts), parts[0].origin)
 
     def _align(self, aligned: Aligned) -> None:
         pairs, links = self.book.rows.numbers(aligned.pairs), parse_links(aligned.links)

@@ -12,7 +12,7 @@ from crowdmt.evaluation.protocols import (
     PROTOCOLS,
     Kind,
 )
-from crowdmt.limits import MAX_TEXT_CHARACTERS
+from crowdmt.limits import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS
 from crowdmt_streams.events.base import Chunk, Count, Decision, Event, Name, Row, Text
 from crowdmt_streams.events.jobs import JobAnswer
 from crowdmt_streams.topology import Topic
@@ -23,6 +23,8 @@ Score = Annotated[float, msgspec.Meta(ge=-MAX_SCORE, le=MAX_SCORE)]
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=MAX_SECONDS)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 MaybeBlank = Annotated[str, msgspec.Meta(max_length=MAX_TEXT_CHARACTERS)]
+ReadName = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_ID_CHARACTERS)]
+"""A `Name` that a file's reader has stripped. Its pattern would be most of a row's decoding."""
 
 Status = Literal["import-only", "collecting", "settled", "complete", "closed"]
 """A campaign is `importing` if it has no sentences to show, and only takes outside ratings."""
@@ -107,10 +109,10 @@ class Rating(Event, tag="rating"):
 
 class RatingRow(Row):
     # Named in every row, so that one file imported into two campaigns is not a repeat.
-    campaign: Name
-    segment_id: Name
-    system: Name
-    rater: Name
+    campaign: ReadName
+    segment_id: ReadName
+    system: ReadName
+    rater: ReadName
     score: Score
     kind: Kind = Kind.PLAIN
     seconds: Seconds | None = None

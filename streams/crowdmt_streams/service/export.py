@@ -1,10 +1,11 @@
 """The project's corpus, as it stands."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import compress, repeat
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import asdict, replace
 
 from crowdmt.formats.files import write_pairs, write_terms
 from crowdmt.mt.origin import Origin
@@ -18,7 +19,7 @@ from crowdmt_streams.service.books import reading_books
 from crowdmt_streams.topology import PAIRS, Topic
 
 
-class Pair(NamedTuple):
+class Pair(msgspec.Struct, gc=False):
     sentence_id: str | None
     source: str
     translation: str
@@ -38,14 +39,10 @@ def standing_pairs(
         book.apply(entry)
     for entry in project.journal.read(topics, until=end):
         if not isinstance(entry.event, Alternatives) and (brought := pairs_in(entry.event)):
-            for row in book.standing[book.rows.at(entry.position)].nonzero()[0].tolist():
-                yield Pair(
-                    brought.sentence_ids[row],
-                    brought.sources[row],
-                    brought.targets[row],
-                    brought.origin,
-                    f"{entry.position}.{row}",
-                )
+            origin, sources, targets, sentence_ids = brought
+            ids = [f"{entry.position}.{row}" for row in range(len(sources))]
+            pairs = map(Pair, sentence_ids, sources, targets, repeat(origin), ids)
+            yield from compress(pairs, book.standing[book.rows.at(entry.position)].tolist())
 
 
 def best_pairs(project: Project) -> Iterator[Pair]:
@@ -59,7 +56,7 @@ def best_pairs(project: Project) -> Iterator[Pair]:
             continue
         if edit:
             written |= {(edit.id, pair.sentence_id), (edit.id, None)}
-            pair = edit._replace(sentence_id=pair.sentence_id)
+            pair = replace(edit, sentence_id=pair.sentence_id)
         yield _identified(pair)
     yield from (_identified(edit) for edit in edits.values() if (edit.id, None) not in written)
 
@@ -76,7 +73,7 @@ def filtered_pairs(
         confidence = confidences.get(pair.sentence_id) if pair.origin is Origin.CROWD else None
         is_sure = confidence is None or confidence >= min_confidence
         if is_sure and (not origins or pair.origin in origins):
-            yield pair if confidence is None else pair._replace(confidence=confidence)
+            yield pair if confidence is None else replace(pair, confidence=confidence)
 
 
 def held_out_pairs(project: Project, part: str, min_confidence: float = 0.0) -> list[Pair]:
@@ -106,8 +103,8 @@ def write(
         else filtered_pairs(project, origins, min_confidence)
     )
     names = {origin: origin.name.lower() for origin in Origin}
-    rows = (dict(zip(Pair._fields, p, strict=True), origin=names[p.origin]) for p in pairs)
-    return write_pairs(out, target_out, rows, Pair._fields, _languages(project))
+    rows = (asdict(pair) | {"origin": names[pair.origin]} for pair in pairs)
+    return write_pairs(out, target_out, rows, Pair.__struct_fields__, _languages(project))
 
 
 def write_answers(project: Project, out: Path, target_out: Path | None = None) -> int:
@@ -124,4 +121,4 @@ def _languages(project: Project) -> tuple[str, str]:
 
 
 def _identified(pair: Pair) -> Pair:
-    return pair if pair.sentence_id else Pair(sentence_id_for(pair.source), *pair[1:])
+    return pair if pair.sentence_id else replace(pair, sentence_id=sentence_id_for(pair.source))

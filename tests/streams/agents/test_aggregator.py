@@ -10,7 +10,9 @@ from crowdmt_streams.topology import AGGREGATOR
 
 
 def best(project):
-    return {pair.sentence_id: pair[1:3] for pair in export.best_pairs(project)}
+    return {
+        pair.sentence_id: (pair.source, pair.translation) for pair in export.best_pairs(project)
+    }
 
 
 def test_a_better_answer_replaces_the_pick_in_the_translator(project):

@@ -17,6 +17,15 @@ def test_edits_are_aligned_ahead_of_bulk_work(project, clinic):
     assert len(alignments(project)[1].pairs) == len(clinic.pool)
 
 
+def test_pairs_aligned_together_are_not_revisited_for_being_stored_apart(
+    project, clinic, monkeypatch
+):
+    monkeypatch.setattr("crowdmt_streams.events.wire.RECORD_BYTES", 2000)
+    translation.learn(project, [PairRow(*pair) for pair in clinic.pool], "pool")
+    assert len(alignments(project)) > 4
+    assert sum(len(event.pairs) for event in alignments(project)) == len(clinic.pool)
+
+
 def test_a_pair_undone_before_its_turn_is_never_aligned(project):
     edit = project.write(PostEdit("hola", "hello")).position
     project.perform(Undone(Topic.POST_EDITS, edit))
@@ -39,7 +48,7 @@ def test_the_newest_edit_wins_even_if_it_repeats_an_older_one(project):
     for target in ("bench", "shoal", "bench"):
         translation.edit(project, "banco", target)
     assert translation.translate(project, ["banco"]) == ["bench"]
-    assert [pair[:3] for pair in export.best_pairs(project)] == [
+    assert [(p.sentence_id, p.source, p.translation) for p in export.best_pairs(project)] == [
         ("b1", "banco", "bench"),
         ("s1", "sol", "sun"),
     ]

@@ -8,6 +8,7 @@ import httpx
 import jsonschema
 import pytest
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from msgspec.structs import astuple
 
 from broker import free_port
 from crowdmt.errors import CrowdmtError
@@ -50,7 +51,12 @@ def scenario(runtime, clinic):
     assert not any(projects.verify(project).values())
     counts = {n: v for n, v in projects.status(project).items() if n not in ("lag", "position")}
     output = translation.translate(project, [source for source, _ in clinic.test])
-    return output, crowd.workers(project), counts, [p[:4] for p in export.best_pairs(project)]
+    return (
+        output,
+        crowd.workers(project),
+        counts,
+        [astuple(p)[:4] for p in export.best_pairs(project)],
+    )
 
 
 def test_one_scenario_gives_the_same_on_both_runtimes(deployment, runtime, clinic):

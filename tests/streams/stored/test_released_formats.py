@@ -15,6 +15,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from msgspec.structs import astuple
 
 from crowdmt.sample import load
 from crowdmt_streams.events.crowd import ReferenceRow, Submission
@@ -53,7 +54,7 @@ def facts(runtime):
     counts, registry = projects.status(project), runtime.registry
     found = {
         "counts": [counts[name] for name in ("pool", "selected", "answers", "workers", "edits")],
-        "pairs": [pair[:4] for pair in export.standing_pairs(project)],
+        "pairs": [astuple(pair)[:4] for pair in export.standing_pairs(project)],
         "answers": [[a.source, a.worker, a.translation] for a in review.every_answer(project)],
         "ledger": [[line.worker, line.kind, line.amount] for line in money.ledger(project)],
         "budget": money.summary(project).budget,

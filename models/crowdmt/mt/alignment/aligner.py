@@ -81,8 +81,11 @@ class Aligner:
         counted = (status == Status.ALIGNED) | (status == Status.CORRECTED)
         return align(self.counts, *self._sides(pairs), counted)
 
-    def accept(self, pairs: ArrayLike, alignments: Alignments) -> None:
-        """Set or replace the pairs' counts, except for those that were removed or corrected."""
+    def accept(self, pairs: ArrayLike, alignments: Alignments, to_come: int = 0) -> None:
+        """Set or replace the pairs' counts, except for those that were removed or corrected.
+
+        Where one proposal is accepted in parts, `to_come` is how many new pairs the rest holds.
+        """
         pairs = self._known(pairs)
         choices = (alignments.reverse, alignments.forward)
         self._check_fit(pairs, choices)
@@ -94,7 +97,7 @@ class Aligner:
             pairs, choices = pairs[rows], (choices[0].take(rows), choices[1].take(rows))
         first_time = np.count_nonzero(self._status.view[pairs] == Status.ADDED)
         self._replace(pairs, [side.values for side in choices], Status.ALIGNED)
-        self._revisits.aligned(pairs, int(first_time))
+        self._revisits.aligned(pairs, int(first_time), to_come)
 
     def is_open(self, pairs: ArrayLike) -> Array:
         """Which pairs would take a proposed alignment: those neither removed nor corrected."""

@@ -27,14 +27,19 @@ class RevisitQueue:
         self._head = 0
         self._seen = 0
 
-    def aligned(self, pairs: Array, first_time: int) -> None:
-        """Note that `pairs` were aligned, `first_time` of them never before."""
+    def aligned(self, pairs: Array, first_time: int, to_come: int = 0) -> None:
+        """Note that `pairs` were aligned, `first_time` of them never before.
+
+        `to_come` new pairs were aligned jointly with them, and will be noted next.
+        """
         self._seen += first_time
         self.drop(pairs)
-        if self._seen < SETTLED_PAIRS:
+        # The queue stays in order even if those never come.
+        due_at = max([GROWTH * (self._seen + to_come), *self._due_at.view[-1:].tolist()])
+        if self._seen + to_come < SETTLED_PAIRS:
             self._places.view[pairs] = len(self._queue) + np.arange(len(pairs))
             self._queue.extend(pairs)
-            self._due_at.extend(np.full(len(pairs), GROWTH * self._seen))
+            self._due_at.extend(np.full(len(pairs), due_at))
 
     def drop(self, pairs: Array) -> None:
         self._places.grow_to(int(pairs.max(initial=-1)) + 1)
