@@ -6,7 +6,6 @@ Each aligner learns from the folder's own text, without its gold links. The gold
 two by a hash of the source; the aligner's settings were chosen on the first half.
 """
 
-import os
 import statistics
 import tempfile
 import zlib
@@ -15,6 +14,7 @@ from itertools import product
 from pathlib import Path
 
 from measuring import arguments, print_heading, print_row, read_lines, timed
+from processes import cpu_seconds
 
 from crowdmt.mt.alignment.aligner import Aligner
 from crowdmt.mt.alignment.links import format_links
@@ -79,10 +79,6 @@ def grow_diag_final_and(forward, reverse):
     return links
 
 
-def cpu_with_children():
-    return sum(os.times()[:4])
-
-
 def compare(data, aligners, limit):
     print_heading("data", "aligner", "error rate", "first half", "second half", "CPU s")
     for name, (aligner, align) in product(GOLD_SETS, aligners.items()):
@@ -93,7 +89,7 @@ def compare(data, aligners, limit):
             for language in name.split("-")[:2]
         )
         gold = read_lines(folder / "gold.align", limit)
-        found, seconds = timed(align, sources, targets, clock=cpu_with_children)
+        found, seconds = timed(align, sources, targets, clock=cpu_seconds)
         halves = [zlib.crc32(" ".join(line.split()).encode()) % 2 for line in sources[: len(gold)]]
         rates = []
         for wanted in ({0, 1}, {0}, {1}):

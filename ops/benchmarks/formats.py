@@ -5,12 +5,11 @@ The units are the Tatoeba training pairs, repeated. The peer holds the whole fil
 
 import importlib.util
 import multiprocessing
-import resource
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from measuring import arguments, print_heading, print_row, read_lines, timed
+from measuring import arguments, peak_bytes, print_heading, print_row, read_lines, timed
 
 from crowdmt.formats.files import read_pairs, write_pairs
 from crowdmt.formats.options import ReadOptions
@@ -29,7 +28,7 @@ def with_translate_toolkit(path):
 
 def measure(reader, path):
     count, seconds = timed(reader, path)
-    return count, seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    return count, seconds, peak_bytes() // 2**20
 
 
 def main():

@@ -1,6 +1,7 @@
 """What the benchmarks share: data, commands, timing and tables."""
 
 import argparse
+import resource
 import sys
 import time
 from pathlib import Path
@@ -29,6 +30,12 @@ def timed(work, *inputs, clock=time.process_time):
     start = clock()
     result = work(*inputs)
     return result, clock() - start
+
+
+def peak_bytes():
+    """This process's peak memory, which Linux gives in KiB."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else 1024 * peak
 
 
 def print_heading(*columns):

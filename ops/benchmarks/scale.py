@@ -8,11 +8,10 @@ recur. A target is its source through a dictionary with two senses a word, with 
 added and swapped.
 """
 
-import resource
 import time
 
 import numpy as np
-from measuring import arguments, print_heading, print_row, timed
+from measuring import arguments, peak_bytes, print_heading, print_row, timed
 
 from crowdmt.mt.alignment.aligner import UNIT_PAIRS
 from crowdmt.mt.engine import Engine
@@ -76,7 +75,7 @@ def main():
         sources, targets = generate(draw, min(UNIT_PAIRS, total - start))
         vocabulary.update(word for line in sources for word in line[:-1].split())
         seconds += wall(engine.learn, sources, targets) + wall(engine.revisit)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20  # KiB on Linux
+        peak = peak_bytes() / 2**30
         print_row(f"{start + len(sources):,}", f"{len(vocabulary):,}", seconds, peak)
 
     sources, targets = generate(draw, EDITS)

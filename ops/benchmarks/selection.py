@@ -8,15 +8,13 @@ text, so that its lines are neither repeats nor short of rare n-grams.
 
 import argparse
 import random
-import resource
 import statistics
-import sys
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from measuring import peak_bytes, timed
 
 from crowdmt.arrays.columns import Ragged
 from crowdmt.selection.names import STRATEGIES
@@ -37,12 +35,6 @@ def made_up_lines(files: list[Path], count: int) -> list[str]:
     ]
 
 
-def seconds(clock: Callable[[], float], work: Callable[[], object]) -> float:
-    start = clock()
-    work()
-    return clock() - start
-
-
 def translate_and_pick(pool: Pool, strategy: str, source: str) -> None:
     pairs = pool.learn([source])
     pool.align(np.array(pairs), Ragged.from_rows([[0, 0, 1, 1]]))
@@ -55,7 +47,11 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=1_000_000)
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     options = parser.parse_args()
-    timed = partial(seconds, time.process_time if options.cpu else time.perf_counter)
+    clock = time.process_time if options.cpu else time.perf_counter
+
+    def seconds(work, *inputs):
+        return timed(work, *inputs, clock=clock)[1]
+
     lines = made_up_lines(options.files, options.sentences + SINGLE_PICKS)
     translated, lines = lines[:SINGLE_PICKS], lines[SINGLE_PICKS:]
 
@@ -66,19 +62,17 @@ def main() -> None:
 
     pool = Pool()
     words = sum(line.count(" ") + 1 for line in lines)
-    print(f"add {len(lines):,} sentences, {words:,} words: {timed(lambda: pool.add(lines)):.1f} s")
+    print(f"add {len(lines):,} sentences, {words:,} words: {seconds(pool.add, lines):.1f} s")
     for strategy in STRATEGIES:
-        picks = []
-        batch = timed(lambda: picks.extend(pool.select(strategy, sentences=BATCH)))  # noqa: B023
-        single = [timed(partial(translate_and_pick, pool, strategy, text)) for text in translated]
+        batch = seconds(partial(pool.select, strategy, sentences=BATCH))
+        single = [seconds(translate_and_pick, pool, strategy, text) for text in translated]
         print(
             f"{strategy}: {BATCH:,} picks in {batch:.2f} s; a translation and then one pick in "
             f"{statistics.median(single) * 1e3:.2f} ms (median), {max(single) * 1e3:.1f} ms (worst)"
         )
         pool.forget(range(pool.learn([]).start))
         pool.release(range(len(pool)))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"peak memory: {peak / (2**30 if sys.platform == 'darwin' else 2**20):.2f} GiB")
+    print(f"peak memory: {peak_bytes() / 2**30:.2f} GiB")
 
 
 if __name__ == "__main__":

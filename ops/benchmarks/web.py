@@ -21,8 +21,8 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import orjson
-import psutil
 from measuring import arguments, command, print_heading, print_row, read_lines
+from processes import cpu_seconds
 
 from crowdmt.simulation.workers import SimulatedWorker
 from crowdmt_streams.events.crowd import Submission, SubmissionRow
@@ -111,10 +111,6 @@ def serving(runtime):
             yield admin
         finally:
             server.terminate()
-
-
-def cpu_seconds(pid):
-    return sum(psutil.Process(pid).cpu_times()[:2])
 
 
 async def translate(admin, text, times=None):
