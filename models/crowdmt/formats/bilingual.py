@@ -1,12 +1,11 @@
 """What TMX, XLIFF, PO and TBX share: units that are learned, or skipped and counted."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 
 from crowdmt.errors import InputError
 from crowdmt.formats.endings import FilePath, Format, ending_of, format_of
-from crowdmt.formats.options import ReadOptions
+from crowdmt.formats.options import ReadOptions, skipped_clause
 from crowdmt.formats.rows import PairRow, SentenceRow, Unit
 from crowdmt.formats.sides import Sides
 from crowdmt.formats.storage import reading, replacing
@@ -40,7 +39,7 @@ def read_pairs(path: FilePath, options: ReadOptions) -> Iterator[tuple[int, Pair
             options.skipped["empty target" if original else "empty source"] += 1
     if not taken:
         raise InputError(
-            f"{path}: has no finished targets to learn{_why(options.skipped - before)}."
+            f"{path}: has no finished targets to learn{skipped_clause(options.skipped - before)}."
         )
 
 
@@ -91,7 +90,3 @@ def _too_long(path: FilePath, unit: Unit, what: str, limit: int) -> InputError:
     return InputError(
         f"{path}, line {unit.line}: {what} is longer than the limit of {limit:,} characters."
     )
-
-
-def _why(skipped: Counter[str]) -> str:
-    return "".join(f"; skipped {count:,} ({reason})" for reason, count in skipped.items())

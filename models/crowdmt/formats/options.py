@@ -1,8 +1,11 @@
 """What a reader is told about a file, and what it tells back."""
 
+import codecs
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+from crowdmt.errors import InputError
 
 _LINES_KEPT = 5
 
@@ -56,3 +59,16 @@ class ReadOptions:
             f"see line {', '.join(map(str, doubt.lines))}."
             for reason, doubt in self.doubts.items()
         ]
+
+
+def known_encoding(name: str) -> str:
+    try:
+        codecs.lookup(name)
+    except LookupError:
+        raise InputError(f"{name!r} is not an encoding; try cp1252 or utf-16") from None
+    return name
+
+
+def skipped_clause(skipped: Counter[str]) -> str:
+    """To end a sentence about an import."""
+    return "".join(f"; skipped {count:,} ({reason})" for reason, count in skipped.items())

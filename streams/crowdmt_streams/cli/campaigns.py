@@ -7,12 +7,11 @@ from typing import Any
 import click
 import msgspec
 
-from crowdmt.errors import InputError
 from crowdmt.evaluation.protocols import DEFAULT_METHOD, DEFAULT_PROTOCOL, METHODS, PROTOCOLS
 from crowdmt.formats.lines import read_aligned
 from crowdmt.formats.options import ReadOptions
 from crowdmt.formats.ratings import read_expert_scores, read_qualification, read_ratings
-from crowdmt.formats.storage import replacing
+from crowdmt.formats.storage import write_bytes
 from crowdmt.formats.table import write_table
 from crowdmt.pay.money import parse
 from crowdmt_streams.cli.app import cli, open_project, open_runtime
@@ -29,6 +28,7 @@ from crowdmt_streams.events.evaluation import MAX_ROUNDS
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import campaign_report, campaigns, rated, raters
 from crowdmt_streams.service.campaign_report import TABLES
+from crowdmt_streams.service.languages import pair_of
 
 
 @cli.group()
@@ -95,8 +95,7 @@ def create(
         raise click.UsageError("give the sentences to rate too, with --source FILE")
     project = open_project(refresh=bool(moments))
     if qualification:
-        languages = project.created.source_language, project.created.target_language
-        rows = read_qualification(qualification, ReadOptions(encoding, *languages))
+        rows = read_qualification(qualification, ReadOptions(encoding, *pair_of(project)))
         design["qualification"] = campaigns.qualification(rows, str(qualification))
     texts = _texts(project, source, systems, moments, references, encoding) if source else None
     if not campaigns.create(project, name, texts, **design):
@@ -121,15 +120,11 @@ def _texts(
         else given.split("=", 1)
         for given in systems
     ]
-    names = [name for name, _ in named] + [f"crowdmt {moment}" for moment in moments]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"two systems are called {twice[0]!r}; name them as in --system NAME=FILE")
     paths = [source, *references, *(Path(path) for _, path in named)]
     rows = list(islice(read_aligned(paths, encoding), campaigns.MAX_SEGMENTS + 1))
     sources, *others = [[row[place] for row in rows] for place in range(len(paths))]
-    others += [campaigns.translations_at(project, moment, sources) for moment in moments]
-    outputs = dict(zip(names, others[len(references) :], strict=True))
-    return campaigns.Texts(sources, outputs, others[: len(references)])
+    outputs = list(zip((name for name, _ in named), others[len(references) :], strict=True))
+    return campaigns.gather_texts(project, sources, outputs, moments, others[: len(references)])
 
 
 @campaign.command("import")
@@ -165,20 +160,11 @@ def report(
     reading: Reading,
 ) -> None:
     """Show the ranking, and whether the campaign can stop."""
-    from crowdmt_streams.service import campaign_page
-
     project = open_project()
     scores = read_expert_scores(experts, reading(project)) if experts else None
     result = campaign_report.report(project, name, method, scores)
-    ending = output.suffix.lower() if output else None
-    if output and ending in (".html", ".htm", ".json"):
-        with replacing(output) as (stream,):
-            as_data = ending == ".json"
-            stream.write(
-                msgspec.json.encode(result).decode() if as_data else campaign_page.document(result)
-            )
-    elif output:
-        write_table(output, TABLES[table], campaign_report.table(result, table))
+    if output:
+        _write_report(output, result, table)
     if as_json:
         print_json(result)
     elif not output:
@@ -187,6 +173,18 @@ def report(
             click.echo("\nAgainst the experts:")
             print_fields(msgspec.to_builtins(result.experts))
     say(result.verdict)
+
+
+def _write_report(output: Path, result: campaign_report.Report, table: str) -> None:
+    from crowdmt_streams.service import campaign_page
+
+    match output.suffix.lower():
+        case ".json":
+            write_bytes(output, msgspec.json.encode(result))
+        case ".html" | ".htm":
+            write_bytes(output, campaign_page.document(result).encode())
+        case _:
+            write_table(output, TABLES[table], campaign_report.table(result, table))
 
 
 @campaign.command("list")

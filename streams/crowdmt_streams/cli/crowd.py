@@ -6,7 +6,13 @@ import click
 
 from crowdmt.crowd.methods import METHODS
 from crowdmt_streams.cli.app import cli, open_project
-from crowdmt_streams.cli.files import INPUT_FILE, Reading, reading_options, report_import
+from crowdmt_streams.cli.files import (
+    INPUT_FILE,
+    Reading,
+    import_files,
+    reading_options,
+    report_import,
+)
 from crowdmt_streams.cli.output import json_option, print_fields, print_json, print_table, say
 from crowdmt_streams.service import crowd, translation, uploads
 
@@ -43,7 +49,7 @@ def gold(file: Path, target_file: Path | None, as_json: bool, reading: Reading) 
 
     Give one bilingual file, or two line-aligned ones.
     """
-    _upload("gold", file, target_file, as_json, reading)
+    import_files(open_project(), "gold", [file, target_file], reading, as_json)
 
 
 @cli.command("mt-outputs")
@@ -56,20 +62,7 @@ def mt_outputs(file: Path, target_file: Path | None, as_json: bool, reading: Rea
 
     Give one bilingual file, or two line-aligned ones. They are never learned.
     """
-    _upload("mt-outputs", file, target_file, as_json, reading)
-
-
-def _upload(
-    kind: uploads.Kind,
-    file: Path,
-    target_file: Path | None,
-    as_json: bool,
-    reading: Reading,
-) -> None:
-    project = open_project()
-    options = reading(project)
-    imported = uploads.take(project, kind, [file, target_file] if target_file else [file], options)
-    report_import(file.name, imported, uploads.READINGS[kind].things, options, as_json)
+    import_files(open_project(), "mt-outputs", [file, target_file], reading, as_json)
 
 
 @cli.command()

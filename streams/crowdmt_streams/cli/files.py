@@ -1,19 +1,21 @@
 """What the commands that take files share."""
 
-import codecs
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from crowdmt.formats.options import ReadOptions
+from crowdmt.errors import InputError
+from crowdmt.formats.options import ReadOptions, known_encoding, skipped_clause
 from crowdmt_streams.cli.output import print_json, say
 from crowdmt_streams.runtime.priority import give_way
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service import uploads
 from crowdmt_streams.service.imports import EmptyImportError, Imported
+from crowdmt_streams.service.languages import pair_of
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -21,10 +23,9 @@ OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 def _known_encoding(_context: click.Context, _option: click.Parameter, name: str) -> str:
     try:
-        codecs.lookup(name)
-    except LookupError:
-        raise click.BadParameter(f"{name!r} is not an encoding; try cp1252 or utf-16") from None
-    return name
+        return known_encoding(name)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 encoding_option = click.option(
@@ -55,19 +56,16 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         made: list[ReadOptions] = []
 
         def reading(project: Project) -> ReadOptions:
-            options = ReadOptions(
-                encoding=encoding,
-                source_language=project.created.source_language,
-                target_language=project.created.target_language,
-                columns=dict(column.split("=", 1) for column in columns),
-            )
+            chosen = dict(column.split("=", 1) for column in columns)
+            options = ReadOptions(encoding, *pair_of(project), chosen)
             made.append(options)
             return options
 
         try:
             command(reading=reading, **arguments)
         except EmptyImportError as error:
-            raise EmptyImportError(f"{error}{''.join(map(_skipped, made))}") from None
+            skipped = "".join(skipped_clause(options.skipped) for options in made)
+            raise EmptyImportError(f"{error}{skipped}") from None
 
     return with_options
 
@@ -88,8 +86,18 @@ def split_option(command: Callable[..., None]) -> Callable[..., None]:
     return with_option
 
 
-def _skipped(options: ReadOptions) -> str:
-    return "".join(f"; skipped {n:,} ({reason})" for reason, n in options.skipped.items())
+def import_files(
+    project: Project,
+    kind: uploads.Kind,
+    files: Sequence[Path | None],
+    reading: Reading,
+    as_json: bool,
+) -> None:
+    """Import the files that were given, and say what came of it."""
+    given, options = list(filter(None, files)), reading(project)
+    imported = uploads.take(project, kind, given, options)
+    name = ", ".join(file.name for file in (given if kind == "pool" else given[:1]))
+    report_import(name, imported, uploads.READINGS[kind].things, options, as_json)
 
 
 def report_import(
@@ -100,7 +108,8 @@ def report_import(
     elif imported.repeat:
         say(f"{name}: imported before, as {imported.id}; nothing changed.")
     else:
-        say(f"{name}: took {imported.rows:,} {things} as import {imported.id}{_skipped(options)}.")
+        skipped = skipped_clause(options.skipped)
+        say(f"{name}: took {imported.rows:,} {things} as import {imported.id}{skipped}.")
         say_remarks(options)
 
 

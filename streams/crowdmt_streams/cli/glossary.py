@@ -9,11 +9,11 @@ from crowdmt_streams.cli.files import (
     INPUT_FILE,
     OUTPUT_FILE,
     Reading,
+    import_files,
     reading_options,
-    report_import,
 )
 from crowdmt_streams.cli.output import json_option, print_json, print_table, say
-from crowdmt_streams.service import glossary, uploads
+from crowdmt_streams.service import glossary
 
 
 @cli.group("glossary")
@@ -69,10 +69,7 @@ def import_terms(file: Path, as_json: bool, reading: Reading) -> None:
 
     A term whose target is the same as its source is not translated.
     """
-    project = open_project(refresh=False)
-    options = reading(project)
-    imported = uploads.take(project, "glossary", [file], options)
-    report_import(file.name, imported, "terms", options, as_json)
+    import_files(open_project(refresh=False), "glossary", [file], reading, as_json)
 
 
 @commands.command()

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from crowdmt.errors import InputError
 from crowdmt_streams.cli.app import cli, open_project, open_runtime
 from crowdmt_streams.cli.files import OUTPUT_FILE
 from crowdmt_streams.cli.output import json_option, print_json, print_lines, print_table, say
 from crowdmt_streams.cli.records import print_record, print_records
-from crowdmt_streams.service import money, platforms
+from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service import money, payouts, platforms
 
 PROLIFIC = click.option(
     "--prolific", is_flag=True, help="Print Prolific's bulk bonus list, of those with an id there."
@@ -72,35 +72,29 @@ def out(workers: tuple[str, ...], prolific: bool, as_json: bool) -> None:
 
     It moves no money. No later payout holds the same amounts again.
     """
-    project = open_project()
-    chosen = set(workers) or None
-    ids = platforms.ids(open_runtime().registry, project.name) if prolific else None
-    if ids is not None:
-        chosen = set(ids) if chosen is None else chosen & set(ids)
-        if not chosen:
-            raise InputError("none of these workers has a platform id")
-    paid = money.pay_out(project, chosen)
+    project, registry = open_project(), open_runtime().registry
+    chosen = payouts.payees(registry, project, workers or None, platform_only=prolific)
+    paid = payouts.pay_out(project, chosen)
     say(
         f"Recorded payout {paid.id} of {paid.total} {paid.currency}. "
         f"`crowdmt pay payouts {paid.id}` lists it again."
     )
-    _print_payout(paid, ids, as_json)
+    _print_payout(project, paid, prolific, as_json)
 
 
-@pay.command()
+@pay.command("payouts")
 @click.argument("number", type=int, required=False, metavar="[ID]")
 @PROLIFIC
 @json_option
-def payouts(number: int | None, prolific: bool, as_json: bool) -> None:
+def list_payouts(number: int | None, prolific: bool, as_json: bool) -> None:
     """List the payouts, or the amounts of one."""
     project = open_project()
     if number is not None:
-        ids = platforms.ids(open_runtime().registry, project.name) if prolific else None
-        _print_payout(money.payout(project, number), ids, as_json)
+        _print_payout(project, payouts.payout(project, number), prolific, as_json)
     elif prolific:
         raise click.UsageError("Give the id of the payout to list.")
     else:
-        print_records(money.payouts(project), ["id", "time", "total", "currency"], as_json)
+        print_records(payouts.listing(project), ["id", "time", "total", "currency"], as_json)
 
 
 @pay.command("platform-id")
@@ -111,9 +105,10 @@ def platform_id(worker: str, platform_id: str | None) -> None:
     platforms.set_id(open_runtime().registry, open_project().name, worker, platform_id)
 
 
-def _print_payout(paid: money.PaidOut, ids: dict[str, str] | None, as_json: bool) -> None:
-    if ids is not None:
-        (print_json if as_json else print_lines)(money.bonus_list(paid, ids))
+def _print_payout(project: Project, paid: payouts.PaidOut, prolific: bool, as_json: bool) -> None:
+    if prolific:
+        ids = platforms.ids(open_runtime().registry, project.name)
+        (print_json if as_json else print_lines)(payouts.bonus_list(paid, ids))
     elif as_json:
         print_json(paid)
     else:

@@ -10,8 +10,8 @@ from crowdmt_streams.cli.files import (
     INPUT_FILE,
     OUTPUT_FILE,
     Reading,
+    import_files,
     reading_options,
-    report_import,
     say_remarks,
 )
 from crowdmt_streams.cli.output import json_option, print_json, print_lines, print_table, say
@@ -131,10 +131,8 @@ def hold(
 
     Give one bilingual file, or a source file and its line-aligned references.
     """
-    project = open_project(refresh=False)
-    options = reading(project)
-    imported = uploads.take(project, use, [source_file, *reference_files], options)
-    report_import(source_file.name, imported, f"{use} pairs", options, as_json)
+    files = [source_file, *reference_files]
+    import_files(open_project(refresh=False), use, files, reading, as_json)
 
 
 @cli.command()

@@ -12,8 +12,8 @@ from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import (
     INPUT_FILE,
     Reading,
+    import_files,
     reading_options,
-    report_import,
     split_option,
 )
 from crowdmt_streams.cli.output import (
@@ -25,7 +25,7 @@ from crowdmt_streams.cli.output import (
     say,
 )
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import selection, uploads
+from crowdmt_streams.service import selection
 
 
 @cli.command()
@@ -39,10 +39,7 @@ def add(files: tuple[Path, ...], as_json: bool, reading: Reading) -> None:
     The files are one import: if any of them cannot be read, nothing is added.
     """
     project = open_project(refresh=False)
-    options, name = reading(project), ", ".join(path.name for path in files)
-    report_import(
-        name, uploads.take(project, "pool", files, options), "sentences", options, as_json
-    )
+    import_files(project, "pool", files, reading, as_json)
     _say_passed_over(project)
 
 

@@ -1,7 +1,7 @@
 """The command that rehearses a project on text that is already translated."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +10,9 @@ from crowdmt.selection.names import STRATEGIES
 from crowdmt_streams.cli.app import cli
 from crowdmt_streams.cli.files import INPUT_FILE, OUTPUT_FILE, encoding_option
 from crowdmt_streams.cli.output import ProgressBars, json_option, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from crowdmt.simulation.experiment import Corpus, Plan
 
 POSITIVE = click.IntRange(min=1)
 PICTURES = (".png", ".svg", ".pdf")
@@ -81,9 +84,7 @@ def simulate(
 
     It needs no project, and changes none.
     """
-    from crowdmt.simulation.curves import compare, write_csv
-    from crowdmt.simulation.experiment import Plan, compare_answers, rehearse, split
-    from crowdmt.simulation.plot import plot
+    from crowdmt.simulation.experiment import Plan, compare_answers, split
 
     def pairs(*files: Path) -> list[tuple[str, str]]:
         return [(source, target) for source, target in read_aligned(files, encoding)]
@@ -101,8 +102,23 @@ def simulate(
     )
     if table:
         _print_answer_table([row._asdict() for row in compare_answers(corpus, plan)], as_json)
-        return
-    runs = [(strategy, seed) for strategy in dict.fromkeys(strategies) for seed in range(seeds)]
+    else:
+        runs = [(name, seed) for name in dict.fromkeys(strategies) for seed in range(seeds)]
+        _compare_strategies(corpus, plan, runs, plot_file, csv_file, as_json)
+
+
+def _compare_strategies(
+    corpus: "Corpus",
+    plan: "Plan",
+    runs: list[tuple[str, int]],
+    plot_file: Path,
+    csv_file: Path,
+    as_json: bool,
+) -> None:
+    from crowdmt.simulation.curves import compare, write_csv
+    from crowdmt.simulation.experiment import rehearse
+    from crowdmt.simulation.plot import plot
+
     progress, points = ProgressBars(), []
     for strategy, seed in runs:
         for point in rehearse(corpus, strategy, seed, plan):

@@ -108,10 +108,7 @@ def answer(worker: str, grant: int, translation: str, as_json: bool) -> None:
 def skip(worker: str, grant: int, problem: str | None) -> None:
     """Hand back the task with this GRANT."""
     project = open_project()
-    if problem is None:
-        working.skip(project, worker, grant)
-    else:
-        working.report(project, worker, grant, problem)
+    working.skip(project, worker, grant, problem)
     project.refresh()
 
 

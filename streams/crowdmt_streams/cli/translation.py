@@ -13,12 +13,14 @@ from crowdmt_streams.cli.files import (
     OUTPUT_FILE,
     Reading,
     encoding_option,
+    import_files,
     reading_options,
     report_import,
 )
 from crowdmt_streams.cli.output import json_option, print_json, print_lines, say
 from crowdmt_streams.cli.pipes import ready_batches, standard_input
-from crowdmt_streams.service import translation, uploads
+from crowdmt_streams.service import translation
+from crowdmt_streams.service.languages import pair_of
 
 
 @cli.command()
@@ -41,10 +43,7 @@ def learn(
     # Read first, so that a fault in it stops the command before anything is learned.
     lines = list(read_lines(target_text, reading(project).encoding)) if target_text else []
     if file:
-        options = reading(project)
-        files = [file, target_file] if target_file else [file]
-        imported = uploads.take(project, "memory", files, options)
-        report_import(file.name, imported, "pairs", options, as_json)
+        import_files(project, "memory", [file, target_file], reading, as_json)
     if target_text:
         imported = translation.learn_target_text(project, lines, target_text.name)
         report_import(target_text.name, imported, "lines", reading(project), as_json)
@@ -63,8 +62,9 @@ def translate(file: Path | None, output: Path | None, encoding: str) -> None:
 
     project = open_project()
     if file and is_document(file):
-        languages = (project.created.source_language, project.created.target_language)
-        data = translation.translate_document(project, file, ReadOptions(encoding, *languages))
+        data = translation.translate_document(
+            project, file, ReadOptions(encoding, *pair_of(project))
+        )
         if output:
             write_bytes(output, data)
         else:

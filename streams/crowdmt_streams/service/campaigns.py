@@ -1,10 +1,10 @@
 """Starting and stopping campaigns of human evaluation, and taking ratings from elsewhere."""
 
-from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -25,6 +25,8 @@ from crowdmt_streams.events.evaluation import (
 from crowdmt_streams.events.wire import seal
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.imports import Imported, run_import
+from crowdmt_streams.service.moments import position_at
+from crowdmt_streams.service.translation import check_text
 from crowdmt_streams.topology import EVALUATOR, TRANSLATOR, Topic
 
 if TYPE_CHECKING:
@@ -90,7 +92,7 @@ def create(project: Project, name: str, texts: Texts | None = None, **design: An
 def _segment_rows(name: str, texts: Texts) -> list[SegmentRow]:
     if not 1 <= len(texts.outputs) <= MAX_SYSTEMS:
         raise InputError(f"a campaign needs the output of 1 to {MAX_SYSTEMS} systems")
-    check_sources(texts.sources)
+    _check_sources(texts.sources)
     references = {f"reference {n}": lines for n, lines in enumerate(texts.references, 1)}
     for label, lines in [*texts.outputs.items(), *references.items()]:
         if len(lines) != len(texts.sources):
@@ -111,7 +113,7 @@ def _segment_rows(name: str, texts: Texts) -> list[SegmentRow]:
     return rows
 
 
-def check_sources(sources: Sequence[str]) -> None:
+def _check_sources(sources: Sequence[str]) -> None:
     if len(sources) > MAX_SEGMENTS or not any(map(str.strip, sources)):
         raise InputError(f"a campaign needs 1 to {MAX_SEGMENTS:,} source sentences")
 
@@ -128,36 +130,29 @@ def qualification(rows: Sequence[tuple[str, str, float]], name: str) -> Qualific
         raise InputError(f"{name}: {error}") from None
 
 
+def gather_texts(
+    project: Project,
+    sources: Sequence[str],
+    systems: Sequence[tuple[str, Sequence[str]]],
+    moments: Sequence[str],
+    references: Sequence[Sequence[str]],
+) -> Texts:
+    """Named systems' lines, and the project's own translations at each of the `moments`."""
+    names = Counter([name for name, _ in systems] + [f"crowdmt {at}" for at in moments])
+    if twice := [name for name, times in names.items() if times > 1]:
+        raise InputError(f"two systems have the same name, {twice[0]!r}; give each its own")
+    _check_sources(sources)
+    outputs = [lines for _, lines in systems]
+    for text in chain(sources, *outputs, *references):
+        check_text(text)
+    outputs += [translations_at(project, moment, sources) for moment in moments]
+    return Texts(sources, dict(zip(names, outputs, strict=True)), references)
+
+
 def translations_at(project: Project, moment: str, sources: Sequence[str]) -> list[str]:
     """What the project's translator gave at `moment`: now, a date or time, or a position."""
-    check_sources(sources)
     translator = project.private_copy(TRANSLATOR, position_at(project, moment)).translator
     return list(translator.translate(sources))
-
-
-def position_at(project: Project, moment: str) -> int:
-    """The last entry by then. A date means its start, and a time with no zone is local."""
-    journal = project.journal
-    end = journal.end()
-    if moment == "now":
-        return end
-    if moment.isdecimal():
-        if not 1 <= int(moment) <= end:
-            raise InputError(f"there is no position {moment}; the journal runs from 1 to {end}")
-        return int(moment)
-    try:
-        milliseconds = datetime.fromisoformat(moment).timestamp() * 1000
-    except (ValueError, OverflowError, OSError):
-        raise InputError(
-            f"{moment!r} is not now, a date such as 2027-01-31 or 2027-01-31T18:00, or a position"
-        ) from None
-
-    def time_of(position: int) -> int:
-        return next(journal.records(after=position - 1, until=position)).time
-
-    if not (position := bisect_right(range(1, end + 1), milliseconds, key=time_of)):
-        raise InputError(f"the project did not exist yet at {moment}")
-    return position
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crowdmt.text.tokens import words
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service.languages import base_of
 from crowdmt_streams.topology import TRANSLATOR
 
 CHARACTERS_EXAMINED = 3000
@@ -23,6 +24,18 @@ def detect(projects: Iterable[Project], texts: Sequence[str]) -> list[Guess]:
         for language, known in guesses(project, texts):
             best[language] = max(known, best.get(language, 0))
     return sorted(map(Guess._make, best.items()), key=lambda guess: -guess.known)
+
+
+def source_language(
+    projects: Iterable[Project], texts: Sequence[str], target: str | None
+) -> str | None:
+    """The likeliest among the projects that translate into `target`, if one is given."""
+    found = [
+        guesses(project, texts)[0]
+        for project in projects
+        if not target or base_of(target) == base_of(project.created.target_language)
+    ]
+    return max(found, key=lambda guess: guess.known).language if found else None
 
 
 def guesses(project: Project, texts: Sequence[str]) -> tuple[Guess, Guess]:

@@ -28,6 +28,7 @@ from crowdmt_streams.events.documents import (
 from crowdmt_streams.events.wire import RECORD_BYTES, seal
 from crowdmt_streams.runtime.journal import END_OF_TIME, Journal
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service.languages import pair_of
 from crowdmt_streams.service.translation import check_text
 
 MAX_BYTES = 20_000_000
@@ -201,8 +202,7 @@ def _kept_work(_project: Project, _document: int) -> Work:
 
 
 def _open(project: Project, data: bytes, name: str, encoding: str) -> Document:
-    languages = project.created.source_language, project.created.target_language
-    return open_document(data, name, ReadOptions(encoding, *languages))
+    return open_document(data, name, ReadOptions(encoding, *pair_of(project)))
 
 
 def _added(project: Project, document: int) -> tuple[DocumentAdded, int]:

@@ -13,6 +13,8 @@ from crowdmt_streams.topology import TRANSLATOR, Topic
 
 
 def terms(project: Project) -> list[Term]:
+    if not project.journal.last(Topic.ENGINE):
+        return []  # No term was ever set, so the translator need not be loaded to know.
     with project.reading(TRANSLATOR) as agent:
         return sorted(agent.translator.glossary, key=lambda term: term.source.casefold())
 
@@ -46,6 +48,6 @@ def _checked(source: str, target: str | None) -> Term:
 def broken_by(project: Project, source: str, target: str) -> list[Term]:
     """The terms of `source` that `target` does not translate as the glossary says."""
     if not project.journal.last(Topic.ENGINE):
-        return []  # No term was ever set, so a command need not load the translator to know.
+        return []
     with project.reading_promptly(TRANSLATOR) as agent:
         return list(agent.translator.glossary.broken(source, target))

@@ -86,7 +86,9 @@ def create(registry: Registry, project: Project, conditions: Conditions) -> Invi
         "languages": sorted(set(map(locales.language_code, conditions.languages))),
     }
     expires = datetime.now(UTC) + timedelta(days=conditions.days)
-    made = Invitation(**fields, project=project.name, id=_id(token), token=token, expires=expires)
+    made = Invitation(
+        **fields, project=project.name, id=keys.id_of(token), token=token, expires=expires
+    )
     wording.fix_defaults(registry, project.name)
     records.store(registry, PREFIX + made.id, made)
     return made
@@ -97,7 +99,7 @@ def with_id(registry: Registry, name: str) -> Invitation | None:
 
 
 def with_token(registry: Registry, token: str) -> Invitation:
-    found = with_id(registry, _id(token))
+    found = with_id(registry, keys.id_of(token))
     if not found or keys.digest(found.token) != keys.digest(token):
         raise NotFoundError("this invitation link is not valid; check that you have all of it")
     return found
@@ -147,7 +149,3 @@ def take_place(project: Project, invitation: Invitation) -> bool:
         if receipt.outcome == "accepted":
             return True
     return False
-
-
-def _id(token: str) -> str:
-    return keys.digest(token)[: keys.ID_CHARACTERS]

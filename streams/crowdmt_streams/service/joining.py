@@ -2,17 +2,31 @@
 
 import base64
 import secrets
+from decimal import Decimal
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from crowdmt.errors import InputError
+from crowdmt.pay.money import to_decimal
+from crowdmt_streams.events.money import PaySettings
 from crowdmt_streams.runtime.base import Registry
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import invitations, keys, locales, members, platforms, records, wording
+from crowdmt_streams.service import (
+    campaigns,
+    invitations,
+    keys,
+    labels,
+    locales,
+    members,
+    platforms,
+    records,
+    settings,
+    wording,
+)
 from crowdmt_streams.service.books import reading_books
 from crowdmt_streams.service.invitations import Invitation
-from crowdmt_streams.service.languages import base_of
+from crowdmt_streams.service.languages import base_of, pair_of
 from crowdmt_streams.service.members import Member, Place
 
 ID_CHARACTERS = 12
@@ -29,9 +43,43 @@ class Application(BaseModel):
     contact: records.Line = Field("", description="Their name, and how to pay them.")
 
 
-def languages_to_offer(project: Project, invitation: Invitation) -> list[str]:
-    pair = project.created.source_language, project.created.target_language
-    return list(dict.fromkeys([*map(base_of, pair), *invitation.languages]))
+class Offer(BaseModel):
+    source_language: str
+    target_language: str
+    is_rating: bool
+    has_entry_test: bool
+    currency: str
+    rates: dict[str, Decimal] = Field(description="Pay, by the label that names its unit.")
+    max_tasks: int | None
+    needs_region: bool
+    languages: list[str] = Field(description="Those to ask about.")
+    version: str = Field(description="Of the terms and the licence in `wording`.")
+    wording: wording.Wording
+
+
+def offer(registry: Registry, project: Project, invitation: Invitation) -> Offer:
+    pay, texts = settings.current(project, PaySettings), wording.current(registry, project.name)
+    if invitation.campaign:
+        design = campaigns.design_of(project, invitation.campaign)
+        prices, has_test = {"per-rating": to_decimal(design.pay)}, bool(design.qualification)
+    else:
+        prices = {"per-task": pay.rate_per_task, "per-word": pay.rate_per_word}
+        with reading_books(project) as books:
+            has_test = bool(books.terms.tasks.entry_answers and books.sentences.gold_ids)
+    source, target = pair_of(project)
+    return Offer(
+        source_language=source,
+        target_language=target,
+        is_rating=bool(invitation.campaign),
+        has_entry_test=has_test,
+        currency=pay.currency,
+        rates={unit: price for unit, price in prices.items() if price},
+        max_tasks=invitation.max_tasks,
+        needs_region=bool(invitation.regions),
+        languages=list(dict.fromkeys([base_of(source), base_of(target), *invitation.languages])),
+        version=texts.version,
+        wording=texts.model_copy(update={"labels": labels.DEFAULTS | texts.labels}),
+    )
 
 
 def obstacle(

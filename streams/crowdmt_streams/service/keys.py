@@ -31,6 +31,10 @@ class Key(msgspec.Struct, frozen=True):
         order = list(Role)
         return order.index(self.role) >= order.index(role)
 
+    @property
+    def runs_the_server(self) -> bool:
+        return self.role is Role.ADMIN and self.project is None
+
     def opens(self, project: str) -> bool:
         return self.project in (None, project)
 
@@ -44,12 +48,16 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+def id_of(secret: str) -> str:
+    return digest(secret)[:ID_CHARACTERS]
+
+
 def create(runtime: Runtime, role: Role, project: str | None = None, label: str = "") -> str:
     """A new secret. It cannot be shown again."""
     if project is not None:
         runtime.project(project)
     secret = new_secret()
-    key = Key(digest(secret)[:ID_CHARACTERS], role, project, label)
+    key = Key(id_of(secret), role, project, label)
     runtime.registry.put(PREFIX + digest(secret), msgspec.json.encode(key))
     return secret
 
@@ -62,6 +70,15 @@ def look_up(runtime: Runtime, secret: str) -> Key | None:
 def listing(runtime: Runtime) -> list[Key]:
     stored = runtime.registry.items(PREFIX).values()
     return [msgspec.json.decode(value, type=Key) for value in stored]
+
+
+def managed_by(runtime: Runtime, admin: Key) -> list[Key]:
+    """An admin of one project manages only that project's keys."""
+    return [key for key in listing(runtime) if admin.project in (None, key.project)]
+
+
+def server_admins(runtime: Runtime) -> list[Key]:
+    return [key for key in listing(runtime) if key.runs_the_server]
 
 
 def revoke(runtime: Runtime, key_id: str) -> None:

@@ -1,6 +1,12 @@
-"""Language codes as outside tools send them."""
+"""A project's languages, and codes as outside tools send them."""
 
 import re
+
+from crowdmt_streams.runtime.project import Project
+
+
+def pair_of(project: Project) -> tuple[str, str]:
+    return project.created.source_language, project.created.target_language
 
 
 def base_of(code: str) -> str:

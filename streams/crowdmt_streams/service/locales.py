@@ -53,3 +53,27 @@ def language_code(given: str) -> str:
 @cache
 def _language_codes() -> dict[str, str]:
     return {name.casefold(): base_of(code) for code, name in _locale("en").languages.items()}
+
+
+@cache
+def languages() -> dict[str, str]:
+    """English names by code, in order of name."""
+    names = _locale("en").languages
+    return {code: names[code] for code in sorted(names, key=names.__getitem__) if "_" not in code}
+
+
+def language_title(code: str) -> str:
+    """How the lead's pages name a project's language.
+
+    >>> language_title("es"), language_title("pt-BR"), language_title("quz-x")
+    ('Spanish', 'Portuguese (pt-BR)', 'quz-x')
+    """
+    name = languages().get(base_of(code))
+    return code if name is None else name if base_of(code) == code.lower() else f"{name} ({code})"
+
+
+def project_language(typed: str) -> str:
+    """A code as it was typed, or the code of an English name, which would pass for one."""
+    codes = {name.lower(): code for code, name in languages().items()}
+    typed = typed.strip()
+    return typed if typed.lower() in languages() else codes.get(typed.lower(), typed)

@@ -144,6 +144,12 @@ def details(registry: Registry, project: Project, worker: str) -> Details | None
     )
 
 
+def named(registry: Registry, project: Project, given: str) -> str | None:
+    """The worker with this id or platform id, if any details are held on them."""
+    worker = platforms.holder(registry, project.name, given) or given
+    return worker if given and details(registry, project, worker) else None
+
+
 def contacts(registry: Registry, project: str) -> dict[str, str]:
     """By worker, for those who gave one."""
     joined = records.load_all(registry, f"member/{project}/", Member)

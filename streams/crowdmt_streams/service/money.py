@@ -1,7 +1,6 @@
-"""The budget, the ledger, bonuses and payouts. Amounts are exact decimals."""
+"""The budget, the ledger and bonuses. Amounts are exact decimals."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -12,19 +11,17 @@ import msgspec
 from crowdmt.errors import InputError
 from crowdmt.formats.table import write_table
 from crowdmt.pay.ledger import Kind, Ledger
-from crowdmt.pay.money import in_coins, parse, places_of, to_decimal
-from crowdmt_streams.events.money import Bonus, Line, Payments, Payout
-from crowdmt_streams.events.project import Undone
+from crowdmt.pay.money import parse, to_decimal
+from crowdmt_streams.events.money import Bonus, Line, Payments
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.books import (
-    NotFoundError,
     await_payments,
     hourly,
     moment,
     reading_books,
     require_worker,
 )
-from crowdmt_streams.topology import AGGREGATOR, Topic
+from crowdmt_streams.topology import Topic
 
 if TYPE_CHECKING:
     from crowdmt_streams.agents.collection.books import Books
@@ -83,19 +80,6 @@ class LedgerLine(msgspec.Struct):
     """To what the worker is owed. `amount` is always positive, and this has the sign."""
     owed: Decimal
     """To the worker, after this line."""
-
-
-class PaidOut(msgspec.Struct):
-    id: int
-    time: datetime
-    currency: str
-    total: Decimal
-    amounts: dict[str, Decimal]
-
-
-def spent(project: Project) -> Decimal:
-    with reading_books(project) as books:
-        return to_decimal(books.ledger.spent)
 
 
 def summary(project: Project) -> Summary:
@@ -219,76 +203,3 @@ def bonus(
         left = summary(project).available
         state = "there is no budget" if left is None else f"the budget has {left} left"
         raise InputError(f"no bonus was given: {state}; raise the `budget` setting")
-
-
-def pay_out(
-    project: Project, workers: Collection[str] | None = None, event_id: str | None = None
-) -> PaidOut:
-    """Record that what is owed, to all or to these workers, is being handed over.
-
-    It takes whole coins, and the rest stays owed. No later payout holds the same money.
-    """
-    await_payments(project)
-    with reading_books(project) as books:
-        places = places_of(books.terms.currency)
-        accounts = books.ledger.accounts.items()
-        due = [name for name, account in accounts if in_coins(account.owed, places)]
-    chosen = None if workers is None else [name for name in due if name in workers]
-    if earlier := project.journal.with_id(event_id) if event_id else None:
-        position = earlier.position
-    elif due if chosen is None else chosen:
-        position = project.write(Payout(chosen, places), event_id).position
-    else:
-        whom = "anyone" if workers is None else "these workers"
-        raise InputError(f"nothing is owed to {whom} that makes a whole coin")
-    project.await_agent(AGGREGATOR, Payout.TOPIC, position)
-    return payout(project, position)
-
-
-def suspects(project: Project) -> dict[str, str]:
-    """Those who are owed money and are blocked, or flagged, with which it is."""
-    with reading_books(project) as books:
-        owed = (name for name, account in books.ledger.accounts.items() if account.owed)
-        blocked = books.leases.saved.blocked
-        return {
-            name: "blocked" if name in blocked else "flagged"
-            for name in owed
-            if name in blocked or books.panel.is_flagged(name) or books.jobs.is_flagged(name)
-        }
-
-
-def payouts(project: Project) -> list[PaidOut]:
-    """Those that stand, the oldest first."""
-    with reading_books(project) as books:
-        numbers = [number for number, amounts in books.cashier.saved.payouts.items() if amounts]
-    return [payout(project, number) for number in numbers]
-
-
-def payout(project: Project, number: int) -> PaidOut:
-    with reading_books(project) as books:
-        amounts, currency = dict(books.cashier.saved.payouts.get(number, {})), books.terms.currency
-    if not amounts or not (record := project.journal.at(number)):
-        raise NotFoundError(f"there is no payout {number}, or it held nothing, or it was undone")
-    places = places_of(currency)
-    return PaidOut(
-        number,
-        moment(record.time),
-        currency,
-        to_decimal(sum(amounts.values()), places),
-        {worker: to_decimal(amount, places) for worker, amount in amounts.items()},
-    )
-
-
-def undo_payout(project: Project, number: int) -> None:
-    """For a payout that was never made: its amounts are owed again."""
-    payout(project, number)
-    project.perform(Undone(Payout.TOPIC, number))
-
-
-def bonus_list(paid: PaidOut, platform_ids: Mapping[str, str]) -> list[str]:
-    """Prolific's bulk bonus lines, `id,4.25`, for the payout's workers who have a platform id."""
-    totals: Counter[str] = Counter()
-    for worker, amount in paid.amounts.items():
-        if worker in platform_ids:
-            totals[platform_ids[worker]] += parse(amount)
-    return [f"{platform_id},{to_decimal(total)}" for platform_id, total in totals.items()]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from crowdmt.errors import InputError
+from crowdmt.formats.languages import same_code
 from crowdmt_streams.events.project import ProjectCreated
 from crowdmt_streams.events.wire import seal
 from crowdmt_streams.runtime.base import Runtime, UnknownProjectError
@@ -67,6 +68,10 @@ def find(runtime: Runtime, name: str | None = None) -> Project:
     return runtime.project(name)
 
 
+def opened_by(runtime: Runtime, key: Key) -> list[Project]:
+    return [runtime.project(name) for name in runtime.names() if key.opens(name)]
+
+
 def status(project: Project) -> dict[str, Any]:
     """Counts as the agents last reported them, and how many entries each has yet to take in."""
     marks = {role: project.mark(role) for role in DECIDERS}
@@ -106,8 +111,8 @@ def serving(
     runtime: Runtime, key: Key, source: str | None, target: str | None, name: str | None = None
 ) -> Project:
     """The one project that the key opens and that translates between these languages."""
-    opened = [p for p in runtime.projects() if key.opens(p.name) and name in (None, p.name)]
-    for fits in (_same_language, _same_base_language):
+    opened = [project for project in opened_by(runtime, key) if name in (None, project.name)]
+    for fits in (same_code, _same_base_language):
         found = [
             project
             for project in opened
@@ -120,10 +125,6 @@ def serving(
             raise InputError(f"give `project`, one of: {', '.join(p.name for p in found)}")
     named = "" if name is None else f" named {name!r:.80}"
     raise InputError(f"no project{named} translates from {source!r:.40} to {target!r:.40}")
-
-
-def _same_language(first: str, second: str) -> bool:
-    return first.lower().replace("_", "-") == second.lower()
 
 
 def _same_base_language(first: str, second: str) -> bool:

@@ -12,6 +12,7 @@ from crowdmt_streams.events.crowd import LeadChoice, Review
 from crowdmt_streams.events.wire import pack
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.books import NotFoundError, moment, reading_books, require_worker
+from crowdmt_streams.service.translation import check_text
 
 if TYPE_CHECKING:
     from crowdmt_streams.agents.collection.books import Books
@@ -121,6 +122,7 @@ def choose(project: Project, sentence_id: str, choice: str | int | None) -> Sent
         if choice not in answers:
             raise NotFoundError(f"sentence {sentence_id!r:.80} has no answer {choice}")
         choice = answers[choice].translation
+    check_text(choice or "")
     project.perform(LeadChoice(sentence_id, choice))
     return sentence(project, sentence_id)
 

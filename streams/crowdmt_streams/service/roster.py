@@ -125,7 +125,8 @@ class _Roster:
             report.uncertainty,
             report.status,
             list(report.flags),
-            [each.summary for each in found if not each.overruled],
+            [each.summary for each in found if not each.overruled]
+            + [raters.FLAGS[flag] for flag in (rater.flags if rater else ())],
             trend,
         )
 

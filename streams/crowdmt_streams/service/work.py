@@ -14,14 +14,8 @@ from crowdmt_streams.events.wire import seal
 from crowdmt_streams.runtime import errands
 from crowdmt_streams.runtime.errands import Errand, Write
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import own_outputs
-from crowdmt_streams.service.books import (
-    NotFoundError,
-    await_payments,
-    hourly,
-    moment,
-    reading_books,
-)
+from crowdmt_streams.service import money, own_outputs
+from crowdmt_streams.service.books import NotFoundError, moment, reading_books
 from crowdmt_streams.topology import AGGREGATOR, Topic
 
 if TYPE_CHECKING:
@@ -113,14 +107,6 @@ def claiming(
                 return _assignment(books, books.leases.by_grant[seat.lease])
 
 
-def current(project: Project, worker: str, queue: str | None = None) -> Assignment | None:
-    """The task that the worker holds, without claiming one."""
-    with reading_books(project) as books:
-        seat = books.leases.seats_of(worker).get(queue or "")
-        lease = books.leases.held_by(worker, seat.lease) if seat else None
-        return _assignment(books, lease) if lease else None
-
-
 def assignment(project: Project, worker: str, grant: int) -> Assignment:
     """One of the worker's tasks, past or present."""
     if task := _held(project, worker, grant):
@@ -163,48 +149,32 @@ def answer_id(grant: int) -> str:
     return f"answer/{grant}"
 
 
-def skip(project: Project, worker: str, grant: int) -> None:
-    """Hand a task back. The worker is not given it again."""
-    _hand_back(project, Skip(worker, grant))
-
-
-def report(project: Project, worker: str, grant: int, problem: str) -> None:
-    """Hand a task back, and tell the lead what is wrong with it."""
-    if not problem.strip():
+def skip(project: Project, worker: str, grant: int, problem: str | None = None) -> None:
+    """Hand a task back for good, and perhaps tell the lead what is wrong with it."""
+    if problem is not None and not (problem := problem.strip()):
         raise InputError("say what is wrong with the task")
-    _hand_back(project, Skip(worker, grant, problem.strip()))
+    if assignment(project, worker, grant).status in ("open", "expired"):
+        project.write(Skip(worker, grant, problem))
 
 
 def earnings(project: Project, worker: str) -> Earnings:
-    await_payments(project)
+    pay = money.pay_of(project, worker)
     with reading_books(project) as books:
-        account, seats = books.ledger.account(worker), books.leases.seats_of(worker).values()
+        currency, seats = books.terms.currency, books.leases.seats_of(worker).values()
         rejected = (books.leases.by_grant[grant] for seat in seats for grant in seat.rejected)
-        return Earnings(
-            books.terms.currency,
-            sum(seat.answered for seat in seats),
-            to_decimal(account.earned),
-            to_decimal(account.bonuses),
-            to_decimal(account.paid_out),
-            to_decimal(account.owed),
-            hourly(account.earned, sum(seat.milliseconds for seat in seats)),
-            [
-                Rejection(lease.grant, _assignment(books, lease).source, lease.rejection)
-                for lease in rejected
-                if lease.rejection
-            ],
-        )
+        rejections = [
+            Rejection(lease.grant, _assignment(books, lease).source, lease.rejection)
+            for lease in rejected
+            if lease.rejection
+        ]
+    amounts = pay.earned, pay.bonuses, pay.paid_out, pay.owed, pay.hourly
+    return Earnings(currency, pay.tasks, *amounts, rejections)
 
 
 def _held(project: Project, worker: str, grant: int) -> Assignment | None:
     with reading_books(project) as books:
         lease = books.leases.held_by(worker, grant)
         return _assignment(books, lease) if lease else None
-
-
-def _hand_back(project: Project, event: Skip) -> None:
-    if assignment(project, event.worker, event.grant).status in ("open", "expired"):
-        project.write(event)
 
 
 def _assignment(books: "Books", lease: "Lease") -> Assignment:

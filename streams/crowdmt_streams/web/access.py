@@ -99,7 +99,7 @@ Admin = Annotated[Key, Depends(needs(Role.ADMIN))]
 
 
 def _runs_the_server(key: Admin) -> Key:
-    if key.project is not None:
+    if not key.runs_the_server:
         raise HTTPException(403, "this needs an admin key that is not limited to one project")
     return key
 

@@ -9,7 +9,7 @@ from crowdmt.errors import InputError
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.service import projects, translation
 from crowdmt_streams.service.keys import Key
-from crowdmt_streams.service.languages import base_of
+from crowdmt_streams.service.languages import base_of, pair_of
 from crowdmt_streams.web.access import RuntimeOf, key_for
 
 router = APIRouter(tags=["Apertium APy"])
@@ -31,11 +31,7 @@ def _response(data: object, status: int = 200, details: str | None = None) -> di
 @router.get("/listPairs")
 def list_pairs(opener: AnyKey, runtime: RuntimeOf) -> dict[str, Any]:
     """The language pairs of this key's projects."""
-    pairs = dict.fromkeys(
-        (project.created.source_language, project.created.target_language)
-        for project in runtime.projects()
-        if opener.opens(project.name)
-    )
+    pairs = dict.fromkeys(map(pair_of, projects.opened_by(runtime, opener)))
     return _response([{"sourceLanguage": s, "targetLanguage": t} for s, t in pairs])
 
 
@@ -58,10 +54,6 @@ def _languages(runtime: Runtime, langpair: str) -> list[str]:
     if len(codes) != 2 or not all(codes):
         raise InputError("give langpair as two language codes, such as es|en")
     # Apertium's own codes have three letters: spa|eng.
-    in_use = {
-        base_of(code)
-        for project in runtime.projects()
-        for code in (project.created.source_language, project.created.target_language)
-    }
+    in_use = {base_of(code) for project in runtime.projects() for code in pair_of(project)}
     aliases = get_global("language_aliases")
     return [code if base_of(code) in in_use else aliases.get(base_of(code), code) for code in codes]

@@ -10,14 +10,14 @@ from crowdmt_streams.service import campaign_page, campaign_report, campaigns, m
 from crowdmt_streams.web.campaigns import Campaign, Method
 from crowdmt_streams.web.live import follow
 from crowdmt_streams.web.opening import AdminProject
-from crowdmt_streams.web.pages import fragment, page
+from crowdmt_streams.web.pages import fragment, page, paths
 
 router = APIRouter(prefix="/p/{project}/campaigns", include_in_schema=False)
 
 
 def _rankings(project: Project) -> str:
     listed = campaigns.listing(project)[::-1]
-    return fragment("campaign_rankings.html", campaigns=listed, base=f"/p/{project.name}")
+    return fragment("campaign_rankings.html", campaigns=listed, **paths(project))
 
 
 @router.get("")

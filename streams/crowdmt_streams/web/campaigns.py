@@ -1,14 +1,13 @@
 """The lead's JSON API for campaigns. A campaign's name may be any text, so it goes in the query."""
 
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import islice
 from typing import Annotated, Any, Literal
 
-import msgspec
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, Response
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError
 
 from crowdmt.errors import InputError
 from crowdmt.evaluation.protocols import DEFAULT_METHOD, MAX_SYSTEMS, METHODS, PROTOCOLS
@@ -22,12 +21,11 @@ from crowdmt.pay.money import parse
 from crowdmt_streams.events.evaluation import MAX_ROUNDS
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import campaign_page, campaign_report, campaigns, rated, raters
-from crowdmt_streams.service.translation import check_text
+from crowdmt_streams.service.languages import pair_of
 from crowdmt_streams.web.access import RuntimeOf
-from crowdmt_streams.web.desk import Encoding
 from crowdmt_streams.web.opening import PREFIX, AdminProject
-from crowdmt_streams.web.shapes import shape
-from crowdmt_streams.web.transfers import UPLOAD_ROUTE, Upload, download
+from crowdmt_streams.web.shapes import json_response, shape
+from crowdmt_streams.web.transfers import UPLOAD_ROUTE, Encoding, Upload, download
 
 MAX_DESIGN_BYTES = 200_000_000
 
@@ -69,20 +67,6 @@ class Design(BaseModel):
     questions: list[str] = []
     lower_is_better: bool = False
 
-    def system_names(self) -> list[str]:
-        return [each.name for each in self.systems] + [f"crowdmt {at}" for at in self.translator]
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> "Design":
-        names = self.system_names()
-        if len(set(names)) < len(names):
-            raise InputError("two systems have the same name")
-        if self.sources is None and (names or self.references or self.qualification or self.pay):
-            raise InputError("give the sentences to rate too")
-        for text in chain(self.sources or [], *self.references, *(s.lines for s in self.systems)):
-            check_text(text)
-        return self
-
 
 class CampaignStarted(BaseModel):
     campaign: str
@@ -117,8 +101,8 @@ def _known(opened: AdminProject, campaign: str) -> str:
         raise HTTPException(404, str(error)) from None
 
 
-def _options(opened: AdminProject, encoding: Encoding = "utf-8") -> ReadOptions:
-    return ReadOptions(encoding, opened.created.source_language, opened.created.target_language)
+def _options(opened: AdminProject, encoding: Encoding) -> ReadOptions:
+    return ReadOptions(encoding, *pair_of(opened))
 
 
 Campaign = Annotated[str, Depends(_known)]
@@ -132,14 +116,10 @@ _DESIGN_ROUTE: dict[str, Any] = {
 }
 
 
-def _json(value: object) -> Response:
-    return Response(msgspec.json.encode(value), media_type="application/json")
-
-
 @router.get("", response_model=shape(list[campaigns.Summary]))
 def list_campaigns(opened: AdminProject) -> Response:
     """Every campaign, with its latest ranking."""
-    return _json(campaigns.listing(opened))
+    return json_response(campaigns.listing(opened))
 
 
 @router.post("", **_DESIGN_ROUTE)
@@ -162,12 +142,14 @@ def create_campaign(
 
 
 def _texts(project: Project, design: Design) -> campaigns.Texts | None:
-    if design.sources is None:
-        return None
-    outputs = [system.lines for system in design.systems]
-    outputs += [campaigns.translations_at(project, at, design.sources) for at in design.translator]
-    named = dict(zip(design.system_names(), outputs, strict=True))
-    return campaigns.Texts(design.sources, named, design.references)
+    systems = [(system.name, system.lines) for system in design.systems]
+    if design.sources is not None:
+        return campaigns.gather_texts(
+            project, design.sources, systems, design.translator, design.references
+        )
+    if systems or design.translator or design.references or design.qualification or design.pay:
+        raise InputError("give the sentences to rate too")
+    return None
 
 
 @router.post("/read-lines", **UPLOAD_ROUTE)
@@ -205,7 +187,7 @@ def import_ratings(
 @router.get("/report", response_model=shape(campaign_report.Report))
 def report(opened: AdminProject, name: Campaign, method: Method = DEFAULT_METHOD) -> Response:
     """What `crowdmt campaign report --json` gives."""
-    return _json(campaign_report.report(opened, name, method))
+    return json_response(campaign_report.report(opened, name, method))
 
 
 @router.post("/experts", response_model=shape(Agreement), **UPLOAD_ROUTE)
@@ -218,7 +200,7 @@ def compare_with_experts(
 ) -> Response:
     """How the crowd agrees with a table of segment_id, system and score. Nothing is stored."""
     scores = read_expert_scores(file, options)
-    return _json(campaign_report.report(opened, campaign, method, scores).experts)
+    return json_response(campaign_report.report(opened, campaign, method, scores).experts)
 
 
 @router.get("/report.html", response_class=FileResponse)

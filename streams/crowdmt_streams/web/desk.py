@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from crowdmt_streams.service import desk, documents
 from crowdmt_streams.web.opening import PREFIX, EditProject
 from crowdmt_streams.web.pages import page
-from crowdmt_streams.web.transfers import UPLOAD_ROUTE, Upload, download
+from crowdmt_streams.web.transfers import UPLOAD_ROUTE, Encoding, Upload, download
 from crowdmt_streams.web.translating import RetryId, Term
 
 DOCUMENTS = f"{PREFIX}/documents"
@@ -32,7 +32,6 @@ Listed = Annotated[int, Depends(_listed)]
 Number = Annotated[int, Query(ge=1)]
 Limit = Annotated[int, Query(ge=1, le=MAX_LISTED)]
 Before = Annotated[int | None, Query(ge=1, description="Only documents with a lower id.")]
-Encoding = Annotated[str, Query(pattern=r"^[\w.:-]{1,40}$")]
 
 
 class Pasted(BaseModel):
@@ -82,9 +81,7 @@ def paste_document(opened: EditProject, body: Pasted) -> documents.Summary:
 
 
 @router.post(f"{DOCUMENTS}/upload", **UPLOAD_ROUTE)
-def upload_document(
-    opened: EditProject, file: Upload, encoding: Encoding = "utf-8"
-) -> documents.Summary:
+def upload_document(opened: EditProject, encoding: Encoding, file: Upload) -> documents.Summary:
     """Save a text, HTML, XLIFF or PO file. The same file again gives the same document."""
     return documents.add_file(opened, file, encoding)
 

@@ -9,11 +9,10 @@ from crowdmt.errors import InputError
 from crowdmt_streams.events.base import Count, Name
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import assistance, detection, glossary, projects, translation
+from crowdmt_streams.service import assistance, detection, glossary, locales, projects, translation
 from crowdmt_streams.service.keys import Key
-from crowdmt_streams.service.languages import base_of
+from crowdmt_streams.service.languages import base_of, pair_of
 from crowdmt_streams.web.access import Editor, Fields, Reader, RuntimeOf
-from crowdmt_streams.web.lead.home import language_name
 
 MAX_ALTERNATIVES = 10
 AUTO = "auto"
@@ -75,14 +74,11 @@ def languages(runtime: RuntimeOf) -> list[dict[str, Any]]:
     targets: dict[str, dict[str, None]] = {}
     for project in runtime.projects():
         # Weblate looks for pt_BR and then pt, but never for pt-BR.
-        source, target = (
-            dict.fromkeys([code, base_of(code)])
-            for code in (project.created.source_language, project.created.target_language)
-        )
+        source, target = (dict.fromkeys([code, base_of(code)]) for code in pair_of(project))
         for code in source | target:
             targets.setdefault(code, {}).update(target if code in source else {})
     return [
-        {"code": code, "name": language_name(code), "targets": list(to)}
+        {"code": code, "name": locales.language_title(code), "targets": list(to)}
         for code, to in targets.items()
     ]
 
@@ -90,7 +86,7 @@ def languages(runtime: RuntimeOf) -> list[dict[str, Any]]:
 @router.post("/detect", openapi_extra=_taking(Sample))
 def detect(key: Reader, fields: Fields, runtime: RuntimeOf) -> list[dict[str, Any]]:
     """The languages of this key's projects, by the percentage of `q`'s words that each knows."""
-    opened = [project for project in runtime.projects() if key.opens(project.name)]
+    opened = projects.opened_by(runtime, key)
     return [_detected(guess) for guess in detection.detect(opened, _parse(fields, Sample).texts)]
 
 
@@ -116,17 +112,8 @@ def translate(key: Reader, fields: Fields, runtime: RuntimeOf) -> dict[str, Any]
 def _project_for(runtime: Runtime, key: Key, query: Query) -> Project:
     source = query.source
     if source == AUTO and not query.project:
-        fitting = [
-            project
-            for project in runtime.projects()
-            if key.opens(project.name)
-            and (
-                not query.target
-                or base_of(query.target) == base_of(project.created.target_language)
-            )
-        ]
-        guesses = (detection.guesses(project, query.texts)[0] for project in fitting)
-        source = max(guesses, key=lambda guess: guess.known).language if fitting else source
+        opened = projects.opened_by(runtime, key)
+        source = detection.source_language(opened, query.texts, query.target) or source
     return projects.serving(runtime, key, source, query.target, query.project)
 
 

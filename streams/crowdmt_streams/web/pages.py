@@ -1,6 +1,6 @@
 """Renders pages. They only show; every change goes through the JSON API, by `static/app.js`."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +10,8 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 
 from crowdmt_streams.runtime.project import Project
+from crowdmt_streams.service import locales
+from crowdmt_streams.service.books import moment
 from crowdmt_streams.service.keys import Role
 
 
@@ -39,6 +41,10 @@ def _exact_amount(amount: Decimal) -> str:
     return f"{whole}.{places.rstrip('0'):0<2}"
 
 
+def _when(time: datetime | int) -> str:
+    return f"{moment(time) if isinstance(time, int) else time:%Y-%m-%d %H:%M} UTC"
+
+
 environment = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -48,11 +54,16 @@ environment = jinja2.Environment(
     auto_reload=False,
 )
 environment.filters["exact_amount"] = _exact_amount
+environment.filters["language"] = locales.language_title
 environment.filters["number"] = "{:,}".format
 environment.filters["percent"] = "{:.0%}".format
-environment.filters["when"] = lambda milliseconds: datetime.fromtimestamp(
-    milliseconds / 1000, UTC
-).strftime("%Y-%m-%d %H:%M UTC")
+environment.filters["when"] = _when
+
+
+def paths(project: Project | None) -> dict[str, str]:
+    """Where a project's pages are, and its API."""
+    name = project.name if project else ""
+    return {"base": f"/p/{name}", "api": f"/api/projects/{name}"}
 
 
 def fragment(template: str, **context: Any) -> str:
@@ -68,12 +79,10 @@ def page(
 ) -> HTMLResponse:
     """Templates also get `key`, `project`, `base` (its pages' path) and `api` (its API's)."""
     key = getattr(request.state, "key", None)
-    name = project.name if project else ""
     shared = {
         "key": key,
         "project": project,
-        "base": f"/p/{name}",
-        "api": f"/api/projects/{name}",
+        **paths(project),
         "path": request.url.path,
         "tabs": [tab for tab in TABS if project and key and key.has_role(tab.role)],
     }

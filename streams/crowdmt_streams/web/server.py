@@ -39,10 +39,7 @@ def serve(
     except OSError as error:
         raise CrowdmtError(f"cannot serve on {host}, port {port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    has_admin = any(
-        key.role is keys.Role.ADMIN and not key.project for key in keys.listing(runtime)
-    )
-    secret = "" if has_admin else keys.new_secret()
+    secret = "" if keys.server_admins(runtime) else keys.new_secret()
     runtime.start_serving()
     app = create_app(runtime, public_url, secret)
     # No access log: clients put keys in query strings.

@@ -1,4 +1,4 @@
-"""Lets OpenAPI describe the services' results, which are msgspec structs."""
+"""The services' results are msgspec structs. This sends them, and lets OpenAPI describe them."""
 
 from functools import cache, reduce
 from operator import or_
@@ -6,6 +6,7 @@ from types import GenericAlias, UnionType
 from typing import Any, get_args, get_origin
 
 import msgspec
+from fastapi import Response
 from pydantic import create_model
 
 
@@ -20,3 +21,8 @@ def shape(kind: Any) -> Any:
         fields: dict[str, Any] = {f.name: shape(f.type) for f in msgspec.structs.fields(kind)}
         return create_model(kind.__name__, __doc__=kind.__doc__, **fields)
     return kind
+
+
+def json_response(value: object) -> Response:
+    """It skips the check and the copy that a `response_model` would make."""
+    return Response(msgspec.json.encode(value), media_type="application/json")

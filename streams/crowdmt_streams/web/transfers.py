@@ -11,6 +11,7 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from crowdmt.errors import InputError
+from crowdmt.formats.options import known_encoding
 
 MAX_UPLOAD_BYTES = 1024**3
 UPLOAD_ROUTE: dict[str, Any] = {
@@ -29,9 +30,20 @@ FileName = Annotated[
 ]
 
 
+def _encoding(encoding: Annotated[str, Query(pattern=r"^[\w .:-]{1,40}$")] = "utf-8") -> str:
+    return known_encoding(encoding)
+
+
+Encoding = Annotated[str, Depends(_encoding)]
+
+
+def shortened(name: str) -> str:
+    """A name may be longer in bytes than a file system allows, and only its ending matters."""
+    return name.encode()[-200:].decode(errors="ignore")
+
+
 def _scratch_file(name: str) -> Path:
-    # A name may be longer in bytes than a file system allows, and only its ending matters.
-    return Path(tempfile.mkdtemp(prefix="crowdmt-")) / name.encode()[-200:].decode(errors="ignore")
+    return Path(tempfile.mkdtemp(prefix="crowdmt-")) / shortened(name)
 
 
 async def _upload(request: Request, name: FileName) -> AsyncIterator[Path]:

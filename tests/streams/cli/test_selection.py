@@ -42,7 +42,7 @@ def test_tasks_are_kept_open_until_the_budget_is_spent(project, clinic):
             break
         work.answer(project, worker, given.grant, references[given.source])
         project.refresh()
-    assert 50 < 100 * money.spent(project) <= 60
+    assert 50 < 100 * money.summary(project).spent <= 60
     assert tasks.open_tasks(project) == []
 
 

@@ -17,6 +17,7 @@ from crowdmt_streams.service import (
     rated,
     translation,
 )
+from crowdmt_streams.service.moments import position_at
 from crowdmt_streams.topology import Topic
 
 RATINGS = [
@@ -91,7 +92,7 @@ def test_the_translator_can_be_taken_from_an_earlier_point(project):
         ("x", "not now"),
     ]:
         with pytest.raises(InputError, match=message):
-            campaigns.position_at(project, moment)
+            position_at(project, moment)
 
 
 @pytest.mark.parametrize("ratings", [RATINGS, RATINGS[:1]])

@@ -15,6 +15,7 @@ from crowdmt_streams.service import (
     campaigns,
     crowd,
     money,
+    payouts,
     projects,
     rated,
     raters,
@@ -80,7 +81,7 @@ def test_a_page_is_the_same_until_answered_and_is_paid_once(project, texts):
     project.refresh()
     assert [row["score"] for row in rated.export(project, "c") if row["rater"] == "a"] == [2] * 3
     report = campaign_report.report(project, "c")
-    assert report.cost == money.spent(project) == Decimal("0.08")
+    assert report.cost == money.summary(project).spent == Decimal("0.08")
     assert {row.rater: row.cost for row in report.raters} == dict.fromkeys("ab", Decimal("0.04"))
 
 
@@ -210,12 +211,12 @@ def test_a_flagged_rater_gets_no_paid_page_until_the_lead_overrules(project, tex
     assert rating.next_page(project, "other", "lazy").reason == "flagged"
     assert isinstance(rating.next_page(project, "unpaid", "lazy"), rating.Page)
     assert isinstance(rate(project, texts, "keen"), rating.Page)
-    assert money.suspects(project) == {"lazy": "flagged"}
+    assert payouts.suspects(project) == {"lazy": "flagged"}
     assert [found["flag"] for found in crowd.worker(project, "lazy")["evidence"]] == ["constant"]
 
     crowd.rule(project, "lazy", "overrule")
     assert rate_all_alike_until_refused(project, "other", "lazy") is None
-    assert crowd.worker(project, "lazy")["status"] == "active" and not money.suspects(project)
+    assert crowd.worker(project, "lazy")["status"] == "active" and not payouts.suspects(project)
     assert not any(row.flags for row in campaign_report.report(project, "c").raters)
     assert not any(projects.verify(project).values())
 

@@ -13,6 +13,7 @@ from crowdmt_streams.service import (
     campaigns,
     crowd,
     money,
+    payouts,
     platforms,
     projects,
     review,
@@ -53,12 +54,12 @@ def test_the_budget_holds_under_concurrent_claims(paying):
 
 def test_a_double_submit_is_one_answer_paid_once(paying):
     task = work.claim(paying, "ana")
-    assert work.claim(paying, "ana") == work.current(paying, "ana") == task
+    assert work.claim(paying, "ana") == task
     sent = [work.answer(paying, "ana", task.grant, text) for text in ("first", "first", "second")]
     assert [answered.repeat for answered in sent] == [False, True, True]
     assert work.earnings(paying, "ana").earned == Decimal("0.105")
     assert [answer.translation for answer in review.every_answer(paying)] == ["first"]
-    assert work.current(paying, "ana") is None
+    assert work.assignment(paying, "ana", task.grant).status != "open"
 
 
 def test_a_worker_cannot_touch_the_task_of_another(paying):
@@ -69,13 +70,15 @@ def test_a_worker_cannot_touch_the_task_of_another(paying):
         work.skip(paying, "bo", task.grant)
     with pytest.raises(InputError, match="empty"):
         work.answer(paying, "ana", task.grant, " ")
-    assert work.current(paying, "ana") == task
+    assert work.assignment(paying, "ana", task.grant) == task
 
 
 def test_a_lease_expires_with_no_other_event_and_its_late_answer_is_paid(paying):
     settings.change(paying, lease_minutes=0.001)
     task = work.claim(paying, "ana")
-    eventually(lambda: paying.refresh() or work.current(paying, "ana") is None)
+    eventually(
+        lambda: paying.refresh() or work.assignment(paying, "ana", task.grant).status != "open"
+    )
     assert money.summary(paying).reserved == 0
     assert work.answer(paying, "ana", task.grant, "at last").late
     assert work.earnings(paying, "ana").owed == Decimal("0.105")
@@ -93,7 +96,7 @@ def test_gold_looks_like_any_other_task(paying):
 
 def test_a_report_reaches_the_lead_and_the_skipped_task_takes_no_answer(paying):
     task = work.claim(paying, "ana")
-    work.report(paying, "ana", task.grant, "not Spanish")
+    work.skip(paying, "ana", task.grant, "not Spanish")
     assert [(r.source, r.report) for r in tasks.reports(paying)] == [(task.source, "not Spanish")]
     with pytest.raises(InputError, match="skipped"):
         work.answer(paying, "ana", task.grant, "after all")
@@ -103,27 +106,27 @@ def test_a_report_reaches_the_lead_and_the_skipped_task_takes_no_answer(paying):
 def test_a_payout_takes_whole_cents_once(paying, runtime):
     do_task(paying, "ana"), do_task(paying, "bo")
     money.bonus(paying, "ana", "0.5", "careful work")
-    paid = money.pay_out(paying, event_id="click")
+    paid = payouts.pay_out(paying, event_id="click")
     assert paid.amounts == {"ana": Decimal("0.60"), "bo": Decimal("0.10")}
-    assert money.pay_out(paying, event_id="click") == paid
+    assert payouts.pay_out(paying, event_id="click") == paid
     with pytest.raises(InputError, match="nothing is owed"):
-        money.pay_out(paying)
+        payouts.pay_out(paying)
     platforms.set_id(runtime.registry, paying.name, "ana", "5f3a9")
-    assert money.bonus_list(paid, platforms.ids(runtime.registry, paying.name)) == ["5f3a9,0.60"]
+    assert payouts.bonus_list(paid, platforms.ids(runtime.registry, paying.name)) == ["5f3a9,0.60"]
     do_task(paying, "bo")
-    assert money.pay_out(paying).amounts == {"bo": Decimal("0.11")}
-    money.undo_payout(paying, paid.id)
+    assert payouts.pay_out(paying).amounts == {"bo": Decimal("0.11")}
+    payouts.undo(paying, paid.id)
     assert {row.worker: str(row.owed) for row in money.report(paying)} == {
         "ana": "0.605",
         "bo": "0.10",
     }
-    assert len(money.payouts(paying)) == 1
+    assert len(payouts.listing(paying)) == 1
 
 
 def test_a_currency_without_cents_is_paid_out_in_whole_units(paying):
     settings.change(paying, currency="JPY", rate_per_task="12.5", budget="100")
     do_task(paying, "ana")
-    assert str(money.pay_out(paying).total) == "12"
+    assert str(payouts.pay_out(paying).total) == "12"
 
 
 def test_a_platform_id_cannot_add_lines_to_the_bonus_list(runtime):
@@ -136,7 +139,7 @@ def test_a_bonus_cannot_pass_the_budget(paying):
     with pytest.raises(InputError, match=r"the budget has 0\.895 left"):
         money.bonus(paying, "ana", "0.9", "too generous")
     assert [line.kind for line in money.ledger(paying, "ana")] == ["task", "declined"]
-    assert money.spent(paying) == Decimal("0.105")
+    assert money.summary(paying).spent == Decimal("0.105")
 
 
 def test_a_worker_sees_why_work_was_rejected(paying):

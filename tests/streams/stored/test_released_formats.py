@@ -34,6 +34,7 @@ from crowdmt_streams.service import (
     invitations,
     keys,
     money,
+    payouts,
     projects,
     rating,
     review,
@@ -107,9 +108,9 @@ def use_everything(runtime):
     selection.select(project, sentences=3, wanted=[sample.test[0][0]])
     task = work.claim(project, "simulated-paid")
     work.answer(project, "simulated-paid", task.grant, dict(sample.pool)[task.source])
-    work.report(project, "simulated-paid", work.claim(project, "simulated-paid").grant, "unclear")
+    work.skip(project, "simulated-paid", work.claim(project, "simulated-paid").grant, "unclear")
     money.bonus(project, "simulated-paid", "1.50", "careful work")
-    money.pay_out(project)
+    payouts.pay_out(project)
     translation.learn_target_text(project, ["Wash your hands."], "text")
     history.undo(project, translation.edit(project, "Tengo sarampión.", "I have a rash."))
     edit = translation.edit(project, "Tengo sarampión.", "I have measles.")

@@ -185,7 +185,7 @@ def test_paid_work_is_reviewed_and_paid_once(http, runtime, project):
     ok(http.patch(f"{API}/settings", json={"paused": True}))
     assert work.claim(project, "ana").reason == "paused"
     ok(http.patch(f"{API}/settings", json={"paused": None}))
-    work.report(project, "eva", work.claim(project, "eva").grant, MARKUP)
+    work.skip(project, "eva", work.claim(project, "eva").grant, MARKUP)
     assert ok(http.get(f"{API}/tasks/reports"))[0]["report"] == MARKUP
     assert ok(http.get(f"{API}/tasks"))[0]["wanted"] == 2
     for worker, text in (("ana", "I cough a lot today."), (MARKUP, MARKUP)):

@@ -24,8 +24,8 @@ from crowdmt_streams.service import (
     uploads,
 )
 from crowdmt_streams.web.access import RuntimeOf
-from crowdmt_streams.web.lead.data import Options
 from crowdmt_streams.web.lead.fields import PAGE_ROWS, Limit, Name
+from crowdmt_streams.web.lead.uploads import Options
 from crowdmt_streams.web.opening import PREFIX, AdminProject
 from crowdmt_streams.web.pages import page
 from crowdmt_streams.web.shapes import shape

@@ -11,10 +11,9 @@ from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import dashboard, invitations, projects
 from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.lead import charts
-from crowdmt_streams.web.lead.home import language_name
 from crowdmt_streams.web.live import follow
 from crowdmt_streams.web.opening import PREFIX, AdminProject
-from crowdmt_streams.web.pages import fragment, page
+from crowdmt_streams.web.pages import fragment, page, paths
 from crowdmt_streams.web.shapes import shape
 
 router = APIRouter(tags=["dashboard"])
@@ -55,19 +54,12 @@ def _shown(runtime: Runtime, project: Project) -> dict[str, Any]:
 
 @router.get("/p/{project}", include_in_schema=False)
 def dashboard_page(request: Request, opened: AdminProject, runtime: RuntimeOf) -> Response:
-    return page(
-        request,
-        "lead/dashboard.html",
-        opened,
-        language_name=language_name,
-        **_shown(runtime, opened),
-    )
+    return page(request, "lead/dashboard.html", opened, **_shown(runtime, opened))
 
 
 @router.get("/p/{project}/live", include_in_schema=False)
 async def live(opened: AdminProject, runtime: RuntimeOf) -> Response:
     def render() -> str:
-        paths = {"base": f"/p/{opened.name}", "api": PREFIX.format(project=opened.name)}
-        return fragment("lead/figures.html", **paths, **_shown(runtime, opened))
+        return fragment("lead/figures.html", **paths(opened), **_shown(runtime, opened))
 
     return follow(opened, "dashboard", render)

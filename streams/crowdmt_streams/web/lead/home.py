@@ -1,20 +1,16 @@
 """The server as a whole: its projects, its keys and its backup."""
 
 from datetime import UTC, datetime
-from functools import cache
 from typing import Annotated
 
-from babel import Locale
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import FileResponse, Response
 from pydantic import BaseModel, Field
 
 from crowdmt.errors import InputError
-from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import backup, dashboard, keys, projects
+from crowdmt_streams.service import backup, dashboard, keys, locales, projects
 from crowdmt_streams.service.keys import Key, Role
-from crowdmt_streams.service.languages import base_of
 from crowdmt_streams.web.access import Admin, Reader, RuntimeOf, ServerAdmin, public_url
 from crowdmt_streams.web.lead.fields import Name
 from crowdmt_streams.web.pages import TABS, page
@@ -49,32 +45,6 @@ class MadeKey(BaseModel):
     link: str = Field(description="Signs a browser in with this key.")
 
 
-@cache
-def _language_names() -> dict[str, str]:
-    names = Locale("en").languages.items()
-    return dict(sorted(((c, n) for c, n in names if "_" not in c), key=lambda pair: pair[1]))
-
-
-def language_name(code: str) -> str:
-    name = _language_names().get(base_of(code))
-    return code if name is None else name if base_of(code) == code.lower() else f"{name} ({code})"
-
-
-def _code(typed: str) -> str:
-    """A name such as `Spanish` would pass for a code."""
-    codes = {name.lower(): code for code, name in _language_names().items()}
-    typed = typed.strip()
-    return typed if typed.lower() in _language_names() else codes.get(typed.lower(), typed)
-
-
-def _opened_by(runtime: Runtime, key: Key) -> list[Project]:
-    return [runtime.project(name) for name in runtime.names() if key.opens(name)]
-
-
-def _server_admins(runtime: Runtime) -> int:
-    return sum(key.role is Role.ADMIN and not key.project for key in keys.listing(runtime))
-
-
 def _listed(project: Project) -> Listed:
     created = project.created
     return Listed(name=project.name, source=created.source_language, target=created.target_language)
@@ -83,19 +53,20 @@ def _listed(project: Project) -> Listed:
 @router.get("/api/projects")
 def list_projects(key: Reader, runtime: RuntimeOf) -> list[Listed]:
     """The projects that the key opens."""
-    return [_listed(project) for project in _opened_by(runtime, key)]
+    return [_listed(project) for project in projects.opened_by(runtime, key)]
 
 
 @router.post("/api/projects", status_code=201)
 def create_project(_: ServerAdmin, runtime: RuntimeOf, body: NewProject) -> Listed:
     """Start a project."""
-    return _listed(projects.create(runtime, _code(body.source), _code(body.target), body.name))
+    source, target = map(locales.project_language, (body.source, body.target))
+    return _listed(projects.create(runtime, source, target, body.name))
 
 
 @router.get("/api/keys", response_model=shape(list[Key]))
 def list_keys(key: Admin, runtime: RuntimeOf) -> list[Key]:
     """Keys' ids and roles. An admin of one project sees only that project's."""
-    return [each for each in keys.listing(runtime) if key.project in (None, each.project)]
+    return keys.managed_by(runtime, key)
 
 
 @router.post("/api/keys", status_code=201)
@@ -105,7 +76,7 @@ def create_key(request: Request, key: Admin, runtime: RuntimeOf, body: NewKey) -
         raise HTTPException(403, f"this key can make keys only for the project {key.project}")
     secret = keys.create(runtime, body.role, body.project, body.label or "")
     return MadeKey(
-        id=keys.digest(secret)[: keys.ID_CHARACTERS],
+        id=keys.id_of(secret),
         key=secret,
         link=f"{public_url(request)}/sign-in?api_key={secret}",
     )
@@ -137,13 +108,12 @@ def home_page(request: Request, key: Reader, runtime: RuntimeOf) -> Response:
         "lead/home.html",
         listed=[
             (_listed(project), dashboard.counts(project) if is_admin else None)
-            for project in _opened_by(runtime, key)
+            for project in projects.opened_by(runtime, key)
         ],
         first_tab=next(tab.path for tab in TABS if key.has_role(tab.role)),
-        may_create=is_admin and key.project is None,
-        has_no_spare=key.label == FIRST_SIGN_IN and _server_admins(runtime) == 1,
-        languages=_language_names(),
-        language_name=language_name,
+        may_create=key.runs_the_server,
+        has_no_spare=key.label == FIRST_SIGN_IN and len(keys.server_admins(runtime)) == 1,
+        languages=locales.languages(),
     )
 
 

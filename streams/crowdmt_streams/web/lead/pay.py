@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, PlainTextResponse, Response
 from pydantic import BaseModel, Field
 
 from crowdmt.formats.table import write_table
-from crowdmt_streams.service import members, money, platforms
+from crowdmt_streams.service import members, money, payouts, platforms
 from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.lead.fields import PAGE_ROWS, Name, Offset, Reason, Token
 from crowdmt_streams.web.opening import PREFIX, AdminProject
@@ -71,23 +71,23 @@ def bonus(opened: AdminProject, body: Bonus) -> money.Pay:
     return money.pay_of(opened, body.worker)
 
 
-@router.get(f"{PREFIX}/pay/payouts", response_model=shape(list[money.PaidOut]))
-def payouts(opened: AdminProject) -> list[money.PaidOut]:
+@router.get(f"{PREFIX}/pay/payouts", response_model=shape(list[payouts.PaidOut]))
+def list_payouts(opened: AdminProject) -> list[payouts.PaidOut]:
     """The payouts that stand, oldest first."""
-    return money.payouts(opened)
+    return payouts.listing(opened)
 
 
-@router.post(f"{PREFIX}/pay/payouts", response_model=shape(money.PaidOut))
-def pay_out(opened: AdminProject, runtime: RuntimeOf, body: Payout) -> money.PaidOut:
+@router.post(f"{PREFIX}/pay/payouts", response_model=shape(payouts.PaidOut))
+def pay_out(opened: AdminProject, runtime: RuntimeOf, body: Payout) -> payouts.PaidOut:
     """Record that what is owed is being handed over. It moves no money."""
-    chosen = None if body.workers is None else set(body.workers)
-    if body.platform_only:
-        known = set(platforms.ids(runtime.registry, opened.name))
-        chosen = known if chosen is None else chosen & known
-    if body.skip_suspects:
-        everyone = {row.worker for row in money.report(opened)} if chosen is None else chosen
-        chosen = everyone - money.suspects(opened).keys()
-    return money.pay_out(opened, chosen, body.id and f"payout/{body.id}")
+    chosen = payouts.payees(
+        runtime.registry,
+        opened,
+        body.workers,
+        platform_only=body.platform_only,
+        skip_suspects=body.skip_suspects,
+    )
+    return payouts.pay_out(opened, chosen, body.id and f"payout/{body.id}")
 
 
 @router.get(f"{PREFIX}/pay/payouts/{{number}}/list", response_class=FileResponse)
@@ -98,31 +98,25 @@ def payout_list(
     format: Table | Literal["prolific"] = "csv",
 ) -> Response:
     """A payout's amounts as a table, or as the lines that Prolific's bulk bonus form takes."""
-    paid, ids = money.payout(opened, number), platforms.ids(runtime.registry, opened.name)
+    paid, registry = payouts.payout(opened, number), runtime.registry
     if format == "prolific":
-        return PlainTextResponse("".join(f"{line}\n" for line in money.bonus_list(paid, ids)))
-    contacts = members.contacts(runtime.registry, opened.name)
-    columns = ("worker", "platform_id", "amount", "currency", "contact")
-    cells = (
-        (worker, ids.get(worker), str(amount), paid.currency, contacts.get(worker))
-        for worker, amount in paid.amounts.items()
-    )
-    rows = (dict(zip(columns, row, strict=True)) for row in cells)
+        lines = payouts.bonus_list(paid, platforms.ids(registry, opened.name))
+        return PlainTextResponse("".join(f"{line}\n" for line in lines))
     name = f"{opened.name}-payout-{number}.{format}"
-    return download(name, lambda out: write_table(out, columns, rows))
+    return download(name, lambda out: payouts.write_list(registry, opened, paid, out))
 
 
 @router.delete(f"{PREFIX}/pay/payouts/{{number}}", status_code=204)
 def undo_payout(opened: AdminProject, number: PayoutId) -> None:
     """For a payout that was never made: its amounts are owed again."""
-    money.undo_payout(opened, number)
+    payouts.undo(opened, number)
 
 
 @router.get("/p/{project}/pay", include_in_schema=False)
 def pay_page(
     request: Request, opened: AdminProject, runtime: RuntimeOf, offset: Offset = 0
 ) -> Response:
-    rows, suspects = money.report(opened), money.suspects(opened)
+    rows, suspects = money.report(opened), payouts.suspects(opened)
     return page(
         request,
         "lead/pay.html",
@@ -135,7 +129,7 @@ def pay_page(
         total=len(rows),
         offset=offset,
         page_rows=PAGE_ROWS,
-        payouts=money.payouts(opened)[::-1],
+        payouts=payouts.listing(opened)[::-1],
         platform_ids=platforms.ids(runtime.registry, opened.name),
         token=uuid.uuid4().hex,
     )

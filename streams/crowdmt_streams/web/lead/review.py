@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 from crowdmt.errors import InputError
 from crowdmt.limits import MAX_TEXT_CHARACTERS
 from crowdmt_streams.service import review
-from crowdmt_streams.service.translation import check_text
 from crowdmt_streams.web.lead.fields import Limit, Name, Number, Reason
 from crowdmt_streams.web.opening import PREFIX, AdminProject
 from crowdmt_streams.web.pages import page
@@ -64,7 +63,6 @@ def choose(opened: AdminProject, body: Choice) -> review.Sentence:
     """Settle a sentence with one of its answers or a text, whatever comes later."""
     if body.answer is not None and body.translation is not None:
         raise InputError("give an answer or a translation, not both")
-    check_text(body.translation or "")
     choice = body.translation if body.answer is None else body.answer
     return review.choose(opened, body.sentence_id, choice)
 

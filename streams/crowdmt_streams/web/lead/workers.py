@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from crowdmt.crowd.buying import Admission
 from crowdmt.crowd.reports import Status
 from crowdmt.evaluation.protocols import PROTOCOLS
-from crowdmt_streams.service import crowd, members, money, platforms, rated, review, roster
+from crowdmt_streams.service import crowd, members, money, rated, review, roster
 from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.lead import charts
 from crowdmt_streams.web.lead.fields import PAGE_ROWS, Limit, Name, Offset, Search
@@ -138,14 +138,8 @@ def workers_page(
     offset: Offset = 0,
 ) -> Response:
     # Someone who joined and never answered is in no list, but may still ask to be erased.
-    if wanted := search.strip():
-        holders = {
-            given: name for name, given in platforms.ids(runtime.registry, opened.name).items()
-        }
-        if members.details(runtime.registry, opened, name := holders.get(wanted, wanted)):
-            return RedirectResponse(
-                f"/p/{opened.name}/workers/one?{urlencode({'name': name})}", 303
-            )
+    if name := members.named(runtime.registry, opened, search.strip()):
+        return RedirectResponse(f"/p/{opened.name}/workers/one?{urlencode({'name': name})}", 303)
     return page(
         request,
         "lead/workers.html",

@@ -40,6 +40,9 @@ export function api(method, url, body, onProgress) {
 // A message may begin with a file's name, which stays as it is.
 export const sentence = (message) => message.replace(/^[a-z](?=[a-z]*[ ,])/, (letter) => letter.toUpperCase());
 
+// crypto.randomUUID is missing on plain HTTP.
+export const freshId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 let toastTimer;
 export function toast(message) {
   const box = document.getElementById("toast");
@@ -47,6 +50,8 @@ export function toast(message) {
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (box.textContent = ""), 6000);
 }
+
+export const byId = (id) => document.getElementById(id);
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

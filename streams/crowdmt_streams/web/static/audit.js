@@ -1,7 +1,7 @@
 // From a translation to a phrase, its phrase pairs, the sentences behind one, and their links.
-import { api, element, toast } from "./app.js";
+import { api, byId, element, freshId, sentence, toast } from "./app.js";
 import { alignmentGrid, folded } from "./grid.js";
-import { direction, freshId, inUnits, sentence, wrapped, written } from "./texts.js";
+import { direction, inUnits, wrapped, written } from "./texts.js";
 
 const PAIRS_SHOWN = 10;
 const MAX_CELLS = 40_000;
@@ -15,7 +15,6 @@ const BASES = {
 };
 const ORIGINS = { corpus: "Imported", crowd: "From the crowd", lead: "Chosen by the lead", edit: "Post-edit" };
 
-const byId = (id) => document.getElementById(id);
 const page = byId("ask").dataset;
 const post = (route, body) => api("POST", `${page.project}/${route}`, body);
 const alignmentUrl = (id) => `${page.project}/pairs/${id}/alignment`;

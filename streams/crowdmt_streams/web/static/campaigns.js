@@ -1,8 +1,5 @@
 // Starts a campaign from several files, which the server reads one by one.
-import { api, fieldsOf } from "./app.js";
-import { sentence } from "./texts.js";
-
-const byId = (id) => document.getElementById(id);
+import { api, byId, fieldsOf, sentence } from "./app.js";
 
 async function design(form) {
   const { encoding, ...fields } = fieldsOf(form);

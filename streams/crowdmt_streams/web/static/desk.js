@@ -1,11 +1,10 @@
 // The post-edit desk. Typing is kept in this browser at once, and on the server on leaving a segment.
-import { api, element, toast } from "./app.js";
+import { api, byId, element, freshId, sentence, toast } from "./app.js";
 import { Editor } from "./editor.js";
-import { freshId, sentence, written } from "./texts.js";
+import { written } from "./texts.js";
 
 const COMPLETE_AFTER_MS = 120;
 
-const byId = (id) => document.getElementById(id);
 const list = byId("segments");
 const page = list.dataset;
 const editors = [...list.children].map((row) => new Editor(row));

@@ -1,11 +1,9 @@
 // The lead's pages: uploads with a preview and progress, and secrets that are shown once.
-import { api, element, fieldsOf } from "./app.js";
+import { api, byId, element, fieldsOf, freshId } from "./app.js";
 
 const PREVIEW_UNASKED_BYTES = 20e6;
-const byId = (id) => document.getElementById(id);
 const count = (number) => number.toLocaleString("en");
 const notice = (text, kind = "") => element("p", { className: `notice ${kind}`, dir: "auto" }, text);
-const randomName = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 // Reloading the page would lose what was just shown, so one part is fetched again.
 async function refresh(id) {
@@ -62,7 +60,7 @@ function setUpUploads(form) {
   async function send(isImport) {
     const [file, second] = chosenFiles();
     const { kind, ...options } = fieldsOf(form);
-    const ticket = (latest = randomName());
+    const ticket = (latest = freshId());
     const query = { ...options, name: file.name, ...(second && { second_name: second.name, second_at: file.size }) };
     const given = Object.entries({ ...query, ...(isImport && { ticket }) }).filter(([, value]) => value !== null);
     const url = `${form.dataset.uploads}/uploads/${kind}${isImport ? "" : "/preview"}?${new URLSearchParams(given)}`;
@@ -135,11 +133,13 @@ function offerFormats({ elements: { content, format } }) {
   update();
 }
 
-if (byId("export")) offerFormats(byId("export"));
 if (byId("upload")) setUpUploads(byId("upload"));
-if (byId("export")) followChoice(byId("export"), "content");
+if (byId("export")) {
+  offerFormats(byId("export"));
+  followChoice(byId("export"), "content");
+}
 for (const id of ["new-key", "recovery"]) byId(id)?.addEventListener("answered", showSecrets);
 // A bonus that was refused has used its token, so a changed one needs another.
 for (const token of document.querySelectorAll("[data-token]")) {
-  token.form.addEventListener("input", () => (token.value = randomName()));
+  token.form.addEventListener("input", () => (token.value = freshId()));
 }

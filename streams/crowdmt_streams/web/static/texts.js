@@ -32,8 +32,3 @@ export function wrapped(text, spans, wrap) {
   });
   return [...pieces, text.slice(done)];
 }
-
-export { sentence } from "./app.js";
-
-// crypto.randomUUID is missing on plain HTTP.
-export const freshId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -1,13 +1,12 @@
 // One task after another. The task and the answer so far are kept on the device until the server
 // has them, so a reload or a dropped connection loses nothing.
 
-import { api, element, Refusal, toast } from "./app.js";
+import { api, byId, element, Refusal, toast } from "./app.js";
 
 const PATIENCE_MS = 20000;
 const LONGEST_PAUSE_MS = 15000;
 
-const part = (id) => document.getElementById(id);
-const form = part("task");
+const form = byId("task");
 const { invitation, worker, source, target, targetName } = form.dataset;
 const labels = JSON.parse(form.dataset.labels);
 const draftKey = `draft/${worker}/${invitation}`;
@@ -27,8 +26,8 @@ function withStorage(use) {
 const keep = () => withStorage((storage) => storage.setItem(draftKey, JSON.stringify(draft)));
 
 function trouble(message = "") {
-  part("trouble").textContent = message;
-  part("trouble").hidden = !message;
+  byId("trouble").textContent = message;
+  byId("trouble").hidden = !message;
 }
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -86,18 +85,18 @@ async function show() {
   const fields = task
     ? translationFields(task, value, changed)
     : (await import("./work-rating.js")).ratingFields(page, value, changed, { labels, source, target });
-  part("fields").replaceChildren(...fields);
-  part("answered").textContent = answered;
-  part("pay").textContent = `${Number(pay).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 6 })} ${currency}`;
-  part("paid").hidden = !Number(pay);
+  byId("fields").replaceChildren(...fields);
+  byId("answered").textContent = answered;
+  byId("pay").textContent = `${Number(pay).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 6 })} ${currency}`;
+  byId("paid").hidden = !Number(pay);
   setLoading(false);
   scrollTo(0, 0);
-  (form.querySelector("textarea") ?? part("fields")).focus({ preventScroll: true });
+  (form.querySelector("textarea") ?? byId("fields")).focus({ preventScroll: true });
 }
 
 function setLoading(isLoading) {
-  part("loading").hidden = !isLoading;
-  form.hidden = part("reporting").hidden = isLoading;
+  byId("loading").hidden = !isLoading;
+  form.hidden = byId("reporting").hidden = isLoading;
 }
 
 async function claim() {
@@ -117,11 +116,11 @@ async function send() {
   draft.sending = true;
   keep();
   // The first answer to arrive stands, so it cannot be changed on its way.
-  part("fields").inert = true;
+  byId("fields").inert = true;
   try {
     await (task ? post(taskPath("translation"), { translation: value }) : post(taskPath("ratings"), { ratings: value }));
   } finally {
-    part("fields").inert = draft.sending = false;
+    byId("fields").inert = draft.sending = false;
     keep();
   }
   toast(labels.sent);
@@ -130,8 +129,8 @@ async function send() {
 
 async function skip(problem) {
   await post(taskPath("skip"), { problem });
-  part("report").reset();
-  part("reporting").open = false;
+  byId("report").reset();
+  byId("reporting").open = false;
   await claim();
 }
 
@@ -143,8 +142,8 @@ function onSubmit(target, action) {
 }
 
 onSubmit(form, send);
-onSubmit(part("report"), () => skip(part("report").elements.problem.value));
-part("skip").onclick = () => busy(skip);
+onSubmit(byId("report"), () => skip(byId("report").elements.problem.value));
+byId("skip").onclick = () => busy(skip);
 
 history.scrollRestoration = "manual";
 

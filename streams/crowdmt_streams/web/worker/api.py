@@ -13,7 +13,7 @@ from crowdmt_streams.runtime import errands
 from crowdmt_streams.service import members, rating, records, work
 from crowdmt_streams.service.enrolment import Enrolment, Standing, Stop
 from crowdmt_streams.web.access import public_url
-from crowdmt_streams.web.shapes import shape
+from crowdmt_streams.web.shapes import json_response, shape
 from crowdmt_streams.web.worker.session import COOKIE_PREFIX, Enrolled
 
 MAX_REPORT_CHARACTERS = 2000
@@ -73,10 +73,6 @@ class Link(BaseModel):
     link: str
 
 
-def _json(value: object) -> Response:
-    return Response(msgspec.json.encode(value), media_type="application/json")
-
-
 @router.get("")
 def standing(me: Enrolled) -> Standing:
     """Progress, closing questions, and the completion code once it is earned."""
@@ -101,17 +97,17 @@ async def claim(me: Enrolled) -> Response:
 def _next(me: Enrolment, given: work.Assignment | rating.Page | Stop) -> Response:
     answered, _ = me.progress()
     if isinstance(given, Stop):
-        return _json(Next(answered, stop=given.model_dump()))
+        return json_response(Next(answered, stop=given.model_dump()))
     if isinstance(given, rating.Page):
-        return _json(Next(answered, page=given))
-    return _json(Next(answered, task=given))
+        return json_response(Next(answered, page=given))
+    return json_response(Next(answered, task=given))
 
 
 @router.post("/tasks/{grant}/translation", response_model=shape(work.Answered))
 async def translate(me: Enrolled, grant: Grant, body: Translation) -> Response:
     """It is on disk on return. Sending again is safe: the first answer stands, and is paid once."""
     answering = work.answering(me.project, me.worker, grant, body.translation)
-    return _json(await asyncio.wrap_future(errands.start(me.project, answering)))
+    return json_response(await asyncio.wrap_future(errands.start(me.project, answering)))
 
 
 @router.post("/tasks/{grant}/ratings", status_code=204)
@@ -124,16 +120,13 @@ def rate(me: Enrolled, grant: Grant, body: Ratings) -> None:
 @router.post("/tasks/{grant}/skip", status_code=204)
 def skip(me: Enrolled, grant: Grant, body: Skip) -> None:
     """Hand a task back, and perhaps report what is wrong with it."""
-    if body.problem is None:
-        work.skip(me.project, me.worker, grant)
-    else:
-        work.report(me.project, me.worker, grant, body.problem)
+    work.skip(me.project, me.worker, grant, body.problem)
 
 
 @router.get("/earnings", response_model=shape(work.Earnings))
 def earnings(me: Enrolled) -> Response:
     """The worker's pay in the whole project, and any work that was rejected."""
-    return _json(work.earnings(me.project, me.worker))
+    return json_response(work.earnings(me.project, me.worker))
 
 
 @router.post("/consent", status_code=204)

@@ -1,45 +1,14 @@
 """Joining by an invitation, and coming back by a recovery link. The link stands in for a key."""
 
-from decimal import Decimal
-
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
-from crowdmt.pay.money import to_decimal
-from crowdmt_streams.events.money import PaySettings
-from crowdmt_streams.events.tasks import TaskSettings
-from crowdmt_streams.runtime.base import Runtime
-from crowdmt_streams.service import (
-    campaigns,
-    invitations,
-    joining,
-    keys,
-    labels,
-    locales,
-    members,
-    settings,
-    wording,
-)
-from crowdmt_streams.service.invitations import Invitation
+from crowdmt_streams.service import invitations, joining, keys, locales, members, wording
 from crowdmt_streams.web import rates
 from crowdmt_streams.web.access import OWN_PAGE_HEADER, RuntimeOf, cookie_of, set_cookie
 from crowdmt_streams.web.worker import session
 
 router = APIRouter(tags=["joining"], dependencies=[Depends(rates.count_stranger)])
-
-
-class Offer(BaseModel):
-    source_language: str
-    target_language: str
-    is_rating: bool
-    has_entry_test: bool
-    currency: str
-    rates: dict[str, Decimal] = Field(description="Pay, by the label that names its unit.")
-    max_tasks: int | None
-    needs_region: bool
-    languages: list[str] = Field(description="Those to ask about.")
-    version: str = Field(description="Of the terms and the licence in `wording`.")
-    wording: wording.Wording
 
 
 class Joining(joining.Application):
@@ -55,30 +24,6 @@ class Joined(BaseModel):
     invitation: str = Field(description="Their pages are under /work/, and their API /api/work/.")
 
 
-def _offer(runtime: Runtime, invitation: Invitation) -> Offer:
-    project = runtime.project(invitation.project)
-    pay = settings.current(project, PaySettings)
-    texts = wording.current(runtime.registry, project.name)
-    prices = {"per-task": pay.rate_per_task, "per-word": pay.rate_per_word}
-    has_test = settings.current(project, TaskSettings).entry_answers > 0
-    if invitation.campaign:
-        design = campaigns.design_of(project, invitation.campaign)
-        prices, has_test = {"per-rating": to_decimal(design.pay)}, bool(design.qualification)
-    return Offer(
-        source_language=project.created.source_language,
-        target_language=project.created.target_language,
-        is_rating=bool(invitation.campaign),
-        has_entry_test=has_test,
-        currency=pay.currency,
-        rates={unit: price for unit, price in prices.items() if price},
-        max_tasks=invitation.max_tasks,
-        needs_region=bool(invitation.regions),
-        languages=joining.languages_to_offer(project, invitation),
-        version=texts.version,
-        wording=texts.model_copy(update={"labels": labels.DEFAULTS | texts.labels}),
-    )
-
-
 def _require_own_page(request: Request) -> None:
     # Another site could otherwise sign a visitor in as a worker of its choosing.
     if OWN_PAGE_HEADER not in request.headers:
@@ -86,9 +31,10 @@ def _require_own_page(request: Request) -> None:
 
 
 @router.get("/api/join/{token}")
-def offer(runtime: RuntimeOf, token: str) -> Offer:
+def offer(runtime: RuntimeOf, token: str) -> joining.Offer:
     """What an invitation offers, and the terms to accept."""
-    return _offer(runtime, invitations.with_token(runtime.registry, token))
+    invitation = invitations.with_token(runtime.registry, token)
+    return joining.offer(runtime.registry, runtime.project(invitation.project), invitation)
 
 
 @router.post("/api/join")
@@ -121,7 +67,8 @@ def recover(request: Request, response: Response, runtime: RuntimeOf, body: Reco
 @router.get("/join/{token}", include_in_schema=False)
 def join_page(request: Request, runtime: RuntimeOf, token: str) -> Response:
     invitation = invitations.with_token(runtime.registry, token)
-    project, offered = runtime.project(invitation.project), _offer(runtime, invitation)
+    project = runtime.project(invitation.project)
+    offered = joining.offer(runtime.registry, project, invitation)
     member = session.member_of(request, project.name)
     platform_id = request.query_params.get(invitation.platform_parameter or "", "").strip()
     response = session.worker_page(
