@@ -32,8 +32,11 @@ class Axis(NamedTuple):
         return [self.start + (self.end - self.start) * step / 4 for step in range(5)]
 
 
-def fragment(report: Report) -> Markup:
-    """The report's body, for a page that has its own heading and links to `STYLESHEET`."""
+def fragment(report: Report, rater_page: str | None = None) -> Markup:
+    """The report's body, for a page that has its own heading and links to `STYLESHEET`.
+
+    `rater_page` is an address that takes a rater as `?name=`.
+    """
     ends = [end for row in report.systems for end in (row.low, row.high)] or [0.0]
     margin = (max(ends) - min(ends)) * 0.08
     worst, best = min(ends) - margin, max(ends) + margin
@@ -46,6 +49,7 @@ def fragment(report: Report) -> Markup:
             bars=Axis(best, worst) if report.lower_is_better else Axis(worst, best),
             levels=Axis(levels[0], levels[-1]),
             lines=[(row.system, colour, dash) for row, (dash, colour) in lines],
+            rater_page=rater_page,
             raters_shown=RATERS_SHOWN,
         )
     )

@@ -68,8 +68,8 @@ def create(project: Project, name: str, texts: Texts | None = None, **design: An
         if design.get("lower_is_better") and not protocol.is_ranking:
             raise InputError(f"a higher score is better under the protocol {design['protocol']}")
         design["lower_is_better"] = protocol.is_ranking
-        if (test := design.get("qualification")) and not all(map(protocol.allows, test.scores)):
-            raise InputError(f"the test's scores must be on the scale of {design['protocol']}")
+        if test := design.get("qualification"):
+            _check_scale(test, design["protocol"])
     try:
         created = CampaignCreated(name, **design)
     except ValueError as error:
@@ -87,6 +87,16 @@ def create(project: Project, name: str, texts: Texts | None = None, **design: An
     if stored and rows != [SegmentRow(name, s[0], s[1], list(s[2]), list(s[3])) for s in stored]:
         raise InputError(f"there is a campaign {name!r} already; choose another name")
     return not run_import(project, Segments, rows, name).repeat
+
+
+def _check_scale(test: Qualification, name: str) -> None:
+    protocol = PROTOCOLS[name]
+    lowest, highest = protocol.lowest, protocol.highest or len(test.translations)
+    if not all(lowest <= score <= highest for score in test.scores):
+        best = f", where {lowest if protocol.is_ranking else highest} is best"
+        raise InputError(
+            f"the test's scores must be on the scale of {name}: {lowest} to {highest}{best}"
+        )
 
 
 def _segment_rows(name: str, texts: Texts) -> list[SegmentRow]:

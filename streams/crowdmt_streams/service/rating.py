@@ -14,6 +14,7 @@ from crowdmt_streams.events.evaluation import Judgement, PageRated, Qualificatio
 from crowdmt_streams.events.wire import seal
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import campaigns, work
+from crowdmt_streams.service.books import reading_books
 from crowdmt_streams.topology import Topic
 
 if TYPE_CHECKING:
@@ -66,9 +67,21 @@ def next_page(
     """Claim a page. The qualification test comes first, where there is one; `limit` caps pages."""
     campaigns.design_of(project, name)
     claimed = work.claim(project, rater, name, limit)
-    return (
-        claimed if isinstance(claimed, work.Refused) else page(project, name, rater, claimed.grant)
-    )
+    if isinstance(claimed, work.Refused) and claimed.reason == "test-unfinished":
+        _hand_back_expired(project, name, rater)
+        claimed = work.claim(project, rater, name, limit)
+    if isinstance(claimed, work.Refused):
+        return claimed
+    return page(project, name, rater, claimed.grant)
+
+
+def _hand_back_expired(project: Project, name: str, rater: str) -> None:
+    """So that someone who let the test's lease run out can take it, and is paid for one only."""
+    with reading_books(project) as books:
+        leases = list(books.leases.by_grant.values())
+    for lease in leases:
+        if (lease.worker, lease.queue, lease.status) == (rater, name, "expired"):
+            work.skip(project, rater, lease.grant)
 
 
 def page(project: Project, name: str, rater: str, grant: int) -> Page:

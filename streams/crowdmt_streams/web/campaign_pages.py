@@ -52,7 +52,7 @@ def report_page(
         "campaign_report.html",
         opened,
         report=report,
-        body=campaign_page.fragment(report),
+        body=campaign_page.fragment(report, f"/p/{opened.name}/workers/one"),
         money=money.summary(opened),
         design=campaigns.design_of(opened, name),
     )

@@ -25,6 +25,7 @@ from crowdmt_streams.service import (
 )
 from crowdmt_streams.service.rating import Answer
 from crowdmt_streams.topology import EVALUATOR
+from harness import eventually
 
 TEST = Qualification("Hola", ["best", "good", "fair", "poor", "worst"], [5, 4, 3, 2, 1])
 
@@ -178,6 +179,28 @@ def test_a_rejected_page_leaves_the_scores_until_it_is_approved(project, texts):
 def test_a_test_on_another_scale_is_refused(project, texts):
     with pytest.raises(InputError, match="scale of good-bad"):
         campaigns.create(project, "c", texts, protocol="good-bad", qualification=TEST)
+    scored = Qualification("Hola", ["best", "fair", "worst"], [5, 3, 1])
+    with pytest.raises(InputError, match="1 to 3, where 1 is best"):
+        campaigns.create(project, "c", texts, protocol="ranking", qualification=scored)
+
+
+def test_a_test_that_was_skipped_or_left_is_given_again_and_paid_once(project, texts):
+    settings.change(project, budget="1")
+    campaigns.create(project, "c", texts, qualification=TEST, pay=10_000)
+    work.skip(project, "a", rating.next_page(project, "c", "a").grant)
+    settings.change(project, lease_minutes=0.005)
+    left = rating.next_page(project, "c", "a")
+    settings.change(project, lease_minutes=30)
+    eventually(
+        lambda: project.refresh() or work.assignment(project, "a", left.grant).status == "expired"
+    )
+    last = rating.next_page(project, "c", "a")
+    assert left.is_test and last.is_test
+    with pytest.raises(InputError, match="skipped"):
+        rating.submit(project, "c", "a", left.grant, [Answer(3)] * 5)
+    rating.submit(project, "c", "a", last.grant, [Answer(3)] * 5)
+    assert rating.next_page(project, "c", "a").reason == "failed-test"
+    assert money.pay_of(project, "a").earned == Decimal("0.05")
 
 
 def test_questionnaire_answers_stay_out_of_the_journal_and_can_be_erased(runtime, project, texts):

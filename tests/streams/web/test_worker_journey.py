@@ -150,6 +150,7 @@ def test_a_worker_joins_translates_and_rates(crowdmt, runtime, project, clinic, 
                     page.locator("fieldset", has_text=text).get_by_label(label).check()
                 press(page, "Send")
                 expect(page.get_by_text(TO_MARK)).to_be_visible()
+            expect(page.get_by_text("cambia la venda")).to_be_visible(visible=protocol != "fluency")
             (mark_errors if protocol == "esa" else choose_in_turn)(page)
             press(page, "Send")
             expect(page.get_by_role("link", name="Look for more tasks")).to_be_visible()

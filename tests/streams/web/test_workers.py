@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from crowdmt.errors import InputError
 from crowdmt_streams.cli.invitations import cli
 from crowdmt_streams.events.crowd import OwnOutput, ReferenceRow
+from crowdmt_streams.events.evaluation import Qualification
 from crowdmt_streams.events.selection import SentenceRow
 from crowdmt_streams.events.translation import PairRow
 from crowdmt_streams.service import (
@@ -386,3 +387,27 @@ def test_a_paid_campaign_asks_for_a_budget_and_tells_raters_of_its_end(app, lead
     campaigns.switch(project, "c", False)
     assert "finished" in ana.claim()["stop"]["message"]
     assert "finished" in ana.get(ana.own).json()["stop"]["message"]
+
+
+def test_an_entry_test_is_announced_only_where_there_is_gold_for_it(app, invite, paying):
+    settings.change(paying, entry_answers=2)
+    link = invite()["link"]
+    assert "entry test" not in Browser(app).get(link).text
+    crowd.add_gold(paying, [ReferenceRow("Hola.", "Hello.")], "gold")
+    assert "entry test" in Browser(app).get(link).text
+
+
+def test_a_rater_who_failed_the_test_is_told_so_and_the_lead_sees_why(app, lead, invite, paying):
+    settings.change(paying, entry_answers=1)
+    crowd.add_gold(paying, [ReferenceRow("Hola.", "Hello.")], "gold")
+    test = Qualification("Hola.", ["Hello.", "Hi you.", "Wave."], [5, 3, 1])
+    campaigns.create(paying, "c", campaigns.Texts(["Sí."], {"a": ["Yes."]}), qualification=test)
+    ana = Browser(app).join(invite(campaign="c"))
+    grant = ana.claim()["page"]["grant"]
+    ana.post(f"{ana.own}/tasks/{grant}/ratings", json={"ratings": [{"score": 2}] * 3})
+    assert ana.claim()["stop"]["reason"] == "failed-test"
+    assert "more tasks" not in ana.get(ana.own.removeprefix("/api") + "/account?stopped=1").text
+    address = f"/p/es-en/workers/one?name={ana.worker}"
+    assert address in lead.get("/p/es-en/campaigns/report?campaign=c").text
+    shown = lead.get(address).text
+    assert "entry test, failed" in shown and "are taking the entry test" not in shown

@@ -78,7 +78,8 @@ class Granting:
             return "failed-test"
         for posting in jobs.waiting(claim.queue, entry_test=verdict is None):
             job = posting.job
-            if posting.subject in seat.seen:
+            # An entry test that was handed back unanswered is still the worker's one try.
+            if posting.subject in seat.seen and (seat.taken or not job.entry_test):
                 continue
             if posting.has_room(self._promised[job.queue, job.job_id]):
                 is_barred = job.pay and is_flagged(self._books, claim.worker)

@@ -116,6 +116,8 @@ export function ratingFields(page, saved, keep, context) {
   const sentence = (each) => {
     const text = element("p", { className: "text sentence", dir: "auto", lang: source }, each.source);
     const heading = element("div", { className: "card pinned" }, element("p", { className: "hint" }, labels.source), text);
+    // The source would draw a judge of the language into judging the meaning.
+    heading.hidden = page.protocol === "fluency";
     return element("section", { className: "stack" }, heading, ...each.translations.map(item));
   };
   const notes = [];

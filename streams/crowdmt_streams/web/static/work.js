@@ -89,6 +89,7 @@ async function show() {
   byId("answered").textContent = answered;
   byId("pay").textContent = `${Number(pay).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 6 })} ${currency}`;
   byId("paid").hidden = !Number(pay);
+  byId("skip").hidden = Boolean(page?.is_test);
   setLoading(false);
   scrollTo(0, 0);
   (form.querySelector("textarea") ?? byId("fields")).focus({ preventScroll: true });
