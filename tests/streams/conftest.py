@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from crowdmt import sample
-from crowdmt_streams.service import imports, projects
+from crowdmt_streams.events.selection import SentenceRow
+from crowdmt_streams.service import imports, projects, selection, settings
 from harness import Commands
 
 
@@ -38,6 +39,20 @@ def crowdmt(tmp_path):
 @pytest.fixture(scope="session")
 def clinic():
     return sample.load()
+
+
+@pytest.fixture
+def open_tasks(project, clinic):
+    """Opens so many tasks in `project`, on these terms."""
+
+    def open_them(count, **terms):
+        pool = [SentenceRow(source) for source, _ in clinic.pool[: 2 * count]]
+        selection.add(project, pool, "pool")
+        selection.select(project, sentences=count)
+        settings.change(project, **terms)
+        return project
+
+    return open_them
 
 
 @pytest.fixture(scope="session")

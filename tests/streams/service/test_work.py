@@ -7,7 +7,6 @@ import pytest
 from crowdmt.errors import InputError
 from crowdmt.evaluation.results import Rating
 from crowdmt_streams.events.crowd import OwnOutput, ReferenceRow, SubmissionRow
-from crowdmt_streams.events.selection import SentenceRow
 from crowdmt_streams.events.translation import PairRow
 from crowdmt_streams.service import (
     campaigns,
@@ -17,7 +16,6 @@ from crowdmt_streams.service import (
     platforms,
     projects,
     review,
-    selection,
     settings,
     tasks,
     translation,
@@ -29,11 +27,8 @@ from harness import eventually
 
 
 @pytest.fixture
-def paying(project, clinic):
-    selection.add(project, [SentenceRow(source) for source, _ in clinic.pool[:40]], "pool")
-    selection.select(project, sentences=20)
-    settings.change(project, rate_per_task="0.105", budget="1")
-    return project
+def paying(open_tasks):
+    return open_tasks(20, rate_per_task="0.105", budget="1")
 
 
 def do_task(project, worker, text="an answer"):

@@ -4,21 +4,13 @@ import csv
 import io
 
 import pytest
-from fastapi.testclient import TestClient
 
-from crowdmt_streams.service import campaigns, keys, translation
-from crowdmt_streams.web.app import create_app
+from crowdmt_streams.service import campaigns, translation
 
 API = "/api/projects/es-en/campaigns"
 NAME = "a/b? <i>&"
 NAMED = {"campaign": NAME}
 DESIGN = {"name": NAME, "sources": ["uno"], "systems": [{"name": "x", "lines": ["one"]}]}
-
-
-@pytest.fixture
-def http(runtime, project):
-    key = keys.create(runtime, keys.Role.ADMIN)
-    return TestClient(create_app(runtime), headers={"Authorization": f"Bearer {key}"})
 
 
 def test_the_translator_is_compared_with_its_earlier_self(http, project):

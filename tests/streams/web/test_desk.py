@@ -4,12 +4,10 @@ import gzip
 import random
 
 import pytest
-from fastapi.testclient import TestClient
 
 from crowdmt_streams.events.documents import SegmentSaved
 from crowdmt_streams.events.translation import PairRow
-from crowdmt_streams.service import desk, documents, glossary, history, keys, translation
-from crowdmt_streams.web.app import create_app
+from crowdmt_streams.service import desk, documents, glossary, history, translation
 
 API = "/api/projects/es-en"
 PO = """\
@@ -28,9 +26,8 @@ msgstr ""
 
 
 @pytest.fixture
-def http(runtime, project):
-    key = keys.create(runtime, keys.Role.EDITOR)
-    return TestClient(create_app(runtime), headers={"Authorization": f"Bearer {key}"})
+def http(client):
+    return client("editor")
 
 
 def upload(http, name, data, **query):

@@ -21,23 +21,15 @@ from crowdmt_streams.service import (
 from crowdmt_streams.web.app import create_app
 from harness import eventually, write_lines
 
-PATIENCE_MS = 120_000
-expect.set_options(timeout=PATIENCE_MS)
-
 
 @pytest.fixture
-def visit(runtime, browser):
+def visit(runtime, new_page):
     """Opens a page with a role's key. The server is in this process, whose kernels are loaded."""
-    faults = []
     config = uvicorn.Config(create_app(runtime), log_level="warning", timeout_graceful_shutdown=1)
     server = uvicorn.Server(config)
-    with socket.create_server(("127.0.0.1", 0)) as listener, browser.new_page() as page:
+    with socket.create_server(("127.0.0.1", 0)) as listener, new_page() as page:
         thread = threading.Thread(target=server.run, args=([listener],))
         origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("dialog", lambda dialog: dialog.accept())
 
         def visit(role, path):
             key = keys.create(runtime, keys.Role(role))
@@ -50,7 +42,6 @@ def visit(runtime, browser):
         page.close()
         server.should_exit = True
         thread.join()
-    assert faults == []
 
 
 def test_an_editor_post_edits_a_document_from_the_keyboard(visit, project, clinic):

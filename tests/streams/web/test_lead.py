@@ -8,7 +8,6 @@ import zipfile
 from decimal import Decimal
 from typing import get_args
 
-import pytest
 from fastapi.testclient import TestClient
 
 from crowdmt.formats.options import ReadOptions
@@ -36,7 +35,6 @@ from crowdmt_streams.service import (
 )
 from crowdmt_streams.topology import AGGREGATOR
 from crowdmt_streams.web import transfers
-from crowdmt_streams.web.app import create_app
 from crowdmt_streams.web.lead.data import Content, Format
 from harness import eventually
 
@@ -45,12 +43,6 @@ PAGES = ["/", "/keys", *(f"/p/es-en{p}" for p in ("", "/data", "/collect", "/wor
 PAGES.append("/p/es-en/pay")
 MARKUP = '<b>sí</b> & "no"/../=1+1'
 PAIRS = "source,translation\nBuenos días.,Good morning.\n,nothing\nTengo tos.,I have a cough.\n"
-
-
-@pytest.fixture
-def http(runtime, project):
-    key = keys.create(runtime, keys.Role.ADMIN)
-    return TestClient(create_app(runtime), headers={"Authorization": f"Bearer {key}"})
 
 
 def ok(response):

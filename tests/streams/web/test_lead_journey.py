@@ -4,25 +4,17 @@ from playwright.sync_api import expect
 
 from crowdmt_streams.service import work
 
-WAIT = 120_000
 SOURCE = "Mañana vendrá la doctora."
 
 
-def test_from_an_empty_server_to_an_exported_corpus(crowdmt, runtime, browser):
-    with crowdmt.serving() as http, browser.new_page() as page:
-        problems = []
-        page.on(
-            "console", lambda message: message.type == "error" and problems.append(message.text)
-        )
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.set_default_timeout(WAIT)
+def test_from_an_empty_server_to_an_exported_corpus(crowdmt, runtime, new_page):
+    with crowdmt.serving() as http, new_page() as page:
 
         def press(name, role="button"):
             page.get_by_role(role, name=name, exact=True).first.click()
 
         def see(text):
-            expect(page.get_by_text(text).first).to_be_visible(timeout=WAIT)
+            expect(page.get_by_text(text).first).to_be_visible()
 
         page.goto(http.link)
         page.get_by_label("From").fill("Spanish")
@@ -62,7 +54,7 @@ def test_from_an_empty_server_to_an_exported_corpus(crowdmt, runtime, browser):
         project = runtime.project("es-en")
         for worker, text in (("ana", "The doctor will come tomorrow."), ("<b>sí</b> & no", "Eh?")):
             work.answer(project, worker, work.claim(project, worker).grant, text)
-        expect(page.locator("#spent")).to_have_text("0.40 USD", timeout=WAIT)
+        expect(page.locator("#spent")).to_have_text("0.40 USD")
         press("Block <b>sí</b> & no")
         press("Unblock <b>sí</b> & no")
         see("2 active")
@@ -100,4 +92,3 @@ def test_from_an_empty_server_to_an_exported_corpus(crowdmt, runtime, browser):
         press("Revoke")
         see("Revoked.")
         assert http.get("/api/projects", headers=bearer).status_code == 401
-        assert problems == []

@@ -59,11 +59,10 @@ def test_keys_open_only_what_they_were_made_for(crowdmt, runtime, project):
         assert status("/translate", api_key=reader) == 401
 
 
-def test_the_page_follows_answers_and_shows_names_as_typed(crowdmt, project, browser):
-    with crowdmt.serving() as http, browser.new_page() as page:
-        page.goto(http.sign_in)
+def test_the_page_follows_answers_and_shows_names_as_typed(crowdmt, project, new_page):
+    with crowdmt.serving() as http, new_page(http.sign_in) as page:
         page.get_by_role("link", name="es-en").click()
-        expect(page.get_by_text("Workers appear here")).to_be_visible(timeout=120_000)
+        expect(page.get_by_text("Workers appear here")).to_be_visible()
         project.write(Submission("sí", "<b>sí</b> & no", "yes"))
-        expect(page.get_by_role("link", name="<b>sí</b> & no")).to_be_visible(timeout=120_000)
-        expect(page.locator("#pairs")).to_have_text("1", timeout=120_000)
+        expect(page.get_by_role("link", name="<b>sí</b> & no")).to_be_visible()
+        expect(page.locator("#pairs")).to_have_text("1")

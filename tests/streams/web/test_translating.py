@@ -5,7 +5,6 @@ import json
 import time
 
 import pytest
-from fastapi.testclient import TestClient
 from libretranslatepy import LibreTranslateAPI
 
 from crowdmt_streams.events.translation import PairRow
@@ -17,17 +16,8 @@ UNSEEN = "Mi hijo tiene tos y fiebre."
 
 
 @pytest.fixture
-def client(runtime, project, clinic):
+def client(client, project, clinic):
     translation.learn(project, [PairRow(*pair) for pair in clinic.pool], "pool")
-    app = create_app(runtime)
-
-    def client(role=None, project=None):
-        http = TestClient(app)
-        if role:
-            http.key = keys.create(runtime, keys.Role(role), project)
-            http.headers["Authorization"] = f"Bearer {http.key}"
-        return http
-
     return client
 
 

@@ -1,47 +1,20 @@
 """A lead invites, and a worker on a phone joins, translates and rates, in Chromium."""
 
-import pytest
 from playwright.sync_api import expect
 
 from crowdmt.evaluation.protocols import PROTOCOLS
 from crowdmt_streams.events.evaluation import PageRated, Qualification, Span
-from crowdmt_streams.events.selection import SentenceRow
 from crowdmt_streams.service import (
     campaigns,
     invitations,
     raters,
     review,
-    selection,
-    settings,
     tasks,
 )
 from crowdmt_streams.topology import Topic
 
-PATIENCE_MS = 120_000
 ANSWER = "<b>sí</b> & no"
 TO_MARK = "😀 The nurse eats the bandage now"
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page in a browser of its own. No page may log an error."""
-    contexts, errors = [], []
-
-    def open_page(address, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("console", lambda said: said.type == "error" and errors.append(said.text))
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(address)
-        return page
-
-    expect.set_options(timeout=PATIENCE_MS)
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert [error for error in errors if "ERR_CONNECTION_RESET" not in error] == []
 
 
 def press(page, name):
@@ -101,10 +74,8 @@ def choose_in_turn(page):
         choices.get_by_role("radio").nth(place).check()
 
 
-def test_a_worker_joins_translates_and_rates(crowdmt, runtime, project, clinic, visit):
-    selection.add(project, [SentenceRow(source) for source, _ in clinic.pool[:20]], "pool")
-    selection.select(project, sentences=5)
-    settings.change(project, rate_per_task="0.10", budget="5")
+def test_a_worker_joins_translates_and_rates(crowdmt, runtime, project, open_tasks, new_page):
+    open_tasks(5, rate_per_task="0.10", budget="5")
     texts = campaigns.Texts(
         ["La enfermera cambia la venda"], {"a": [TO_MARK], "b": ["She changes the dressing"]}
     )
@@ -116,7 +87,7 @@ def test_a_worker_joins_translates_and_rates(crowdmt, runtime, project, clinic, 
         campaigns.create(project, protocol, texts, protocol=protocol, control_share=0, **design)
 
     with crowdmt.serving() as server:
-        lead = visit(server.sign_in)
+        lead = new_page(server.sign_in)
         lead.goto(str(server.base_url.join("/p/es-en/invite")))
         lead.get_by_label("Most tasks for each").fill("2")
         lead.get_by_text("Recruit on a platform").click()
@@ -126,7 +97,7 @@ def test_a_worker_joins_translates_and_rates(crowdmt, runtime, project, clinic, 
         link = lead.get_by_label("Invitation link").input_value()
 
         phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
-        page = visit(f"{link}?PROLIFIC_PID=p1", **phone)
+        page = new_page(f"{link}?PROLIFIC_PID=p1", **phone)
         page.get_by_label("Where do you live?").select_option("PE")
         page.get_by_label("Spanish").check()
         join(page)

@@ -17,28 +17,24 @@ from crowdmt.errors import InputError
 from crowdmt_streams.cli.invitations import cli
 from crowdmt_streams.events.crowd import OwnOutput, ReferenceRow
 from crowdmt_streams.events.evaluation import Qualification
-from crowdmt_streams.events.selection import SentenceRow
 from crowdmt_streams.events.translation import PairRow
 from crowdmt_streams.service import (
     campaigns,
     crowd,
     invitations,
     joining,
-    keys,
     members,
     money,
     platforms,
     projects,
     raters,
     records,
-    selection,
     settings,
     translation,
     wording,
 )
 from crowdmt_streams.service.invitations import Conditions
 from crowdmt_streams.topology import Topic
-from crowdmt_streams.web.app import create_app
 from crowdmt_streams.web.worker.join import Joining
 from harness import eventually
 
@@ -74,15 +70,8 @@ class Browser(TestClient):
 
 
 @pytest.fixture
-def app(runtime, project):
-    return create_app(runtime)
-
-
-@pytest.fixture
-def lead(app, runtime):
-    client = TestClient(app)
-    client.headers["Authorization"] = f"Bearer {keys.create(runtime, keys.Role.ADMIN)}"
-    return client
+def lead(client):
+    return client("admin")
 
 
 @pytest.fixture
@@ -96,11 +85,8 @@ def invite(lead):
 
 
 @pytest.fixture
-def paying(project, clinic):
-    selection.add(project, [SentenceRow(source) for source, _ in clinic.pool[:20]], "pool")
-    selection.select(project, sentences=10)
-    settings.change(project, rate_per_task="0.10", budget="5")
-    return project
+def paying(open_tasks):
+    return open_tasks(10, rate_per_task="0.10", budget="5")
 
 
 def test_the_completion_code_comes_only_with_the_last_task(app, invite, paying):
