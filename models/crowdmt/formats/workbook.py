@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from decimal import Decimal
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
@@ -60,7 +61,7 @@ def write(stream: BinaryIO, name: str, rows: Iterable[Sequence[object]]) -> None
     sheet = book.create_sheet("crowdmt")
 
     def cell(value: object) -> object:
-        if value is None or isinstance(value, int | float):
+        if value is None or isinstance(value, int | float | Decimal):
             return value
         text = _CONTROL.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
         if len(text) > _LONGEST_CELL:

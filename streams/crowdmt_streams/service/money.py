@@ -175,7 +175,7 @@ def ledger(project: Project, worker: str | None = None) -> Iterator[LedgerLine]:
 def write_ledger(project: Project, out: Path, worker: str | None = None) -> int:
     # As text, a negative amount would be taken for a formula and disarmed.
     rows = (
-        msgspec.to_builtins(line) | {"change": float(line.change), "owed": float(line.owed)}
+        msgspec.to_builtins(line) | {"change": line.change, "owed": line.owed}
         for line in ledger(project, worker)
     )
     return write_table(out, LedgerLine.__struct_fields__, rows)

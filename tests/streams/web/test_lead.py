@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import get_args
 
 from fastapi.testclient import TestClient
+from openpyxl import load_workbook
 
 from crowdmt.formats.options import ReadOptions
 from crowdmt.formats.ratings import read_ratings
@@ -212,6 +213,8 @@ def test_paid_work_is_reviewed_and_paid_once(http, runtime, project):
     ledger = list(csv.DictReader(io.StringIO(table)))
     signs = [Decimal(line["change"]) / Decimal(line["amount"]) for line in ledger]
     assert signs == [1, 1, -1, 1, -1, 1]
+    sheet = load_workbook(io.BytesIO(http.get(f"{API}/pay/ledger?format=xlsx").content)).active
+    assert [row[-2] for row in sheet.values][1:] == [float(line["change"]) for line in ledger]
     balances = {line["worker"]: Decimal(line["owed"]) for line in ledger}
     assert sum(balances.values()) == Decimal(http.get(f"{API}/pay").json()["owed"])
     assert [line["kind"] for line in ledger][2:] == ["reversal", "bonus", "payout", "payout-undone"]
@@ -352,3 +355,8 @@ def test_no_value_in_any_field_makes_the_server_fail(http, project):
             assert http.get(f"/p/es-en/{path}={value.replace(chr(0), '%00')}").status_code < 500
     for page in PAGES:
         ok(http.get(page))
+
+
+def test_an_error_page_ends_its_message_with_one_full_stop(http):
+    address = f"{API}/uploads/pool?name=a.docx"
+    assert "HTML.</p>" in http.post(address, content="x", headers={"Accept": "text/html"}).text
