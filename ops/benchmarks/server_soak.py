@@ -19,7 +19,7 @@ from crowdmt_streams.events.evaluation import Rating
 from crowdmt_streams.events.selection import Sentence
 from crowdmt_streams.events.wire import seal
 from crowdmt_streams.service import projects
-from crowdmt_streams.topology import DECIDERS
+from crowdmt_streams.topology import DECIDERS, EVALUATOR
 
 STAGES = 10
 BATCH = 5000
@@ -29,6 +29,8 @@ CAMPAIGN_EVENTS = 50_000
 """A new campaign starts so often. A campaign's scores are fitted to all its ratings."""
 PROBES = 20
 POLL_SECONDS = 0.02
+PROMPT = [role for role in DECIDERS if role is not EVALUATOR]
+"""The evaluator rests between fits, and no producer waits for it."""
 
 
 def batch_of_events(draw, first, count):
@@ -43,8 +45,8 @@ def batch_of_events(draw, first, count):
     return [seal(event) for event in events]
 
 
-def wait_for_agents(project):
-    while any(map(project.is_due, DECIDERS)):
+def wait_for_agents(project, roles=DECIDERS):
+    while any(map(project.is_due, roles)):
         time.sleep(POLL_SECONDS)
 
 
@@ -74,7 +76,7 @@ def soak(folder, events):
             before = cpu_seconds(pid)
             for first in range(start, start + stage, BATCH):
                 batch = batch_of_events(draw, first, min(BATCH, start + stage - first))
-                wait_for_agents(project)
+                wait_for_agents(project, PROMPT)
                 project.append(batch)
             wait_for_agents(project)
             each = (cpu_seconds(pid) - before) / stage

@@ -38,7 +38,7 @@ class Learner(Agent):
     def __init__(self, _: ProjectCreated) -> None:
         self.aligner = Aligner()
         self._book = PairBook()
-        self._gatherer = Gatherer[Brought](lambda parts: self.aligner.add(*texts_of(parts)))
+        self._gatherer = Gatherer[Brought]()
         self._corrections = Corrections()
         self._waiting = Column(np.bool_)
         self._origins = Column(np.int8)
@@ -81,7 +81,8 @@ class Learner(Agent):
             self._stop_waiting(removed)
             for origin, count in enumerate(np.bincount(self._origins.view[removed]).tolist()):
                 self._standing[origin] -= count
-        self._gatherer.take(entry, brought)
+        if parts := self._gatherer.take(entry, brought):
+            self.aligner.add(*texts_of(parts))
         if brought:
             self._waiting.extend(np.ones(len(added), np.bool_))
             self._origins.extend(np.full(len(added), brought.origin))

@@ -73,8 +73,8 @@ class Selector(Agent):
         self._held_rows = RowNumbers()
         self._given_ids = TextColumn()
         self._book = PairBook()
-        self._new_texts = Gatherer[list[str]](lambda parts: self.pool.add([*chain(*parts)]))
-        self._new_pairs = Gatherer[Brought](lambda parts: self.pool.learn(texts_of(parts)[0]))
+        self._new_texts = Gatherer[list[str]]()
+        self._new_pairs = Gatherer[Brought]()
 
     def apply(self, entry: Entry) -> None:
         topic = entry.event.filed_under()
@@ -85,7 +85,7 @@ class Selector(Agent):
                 self._add(entry, rows)
                 return
             case ImportCommitted(topic=Topic.SENTENCES):
-                self._new_texts.take(entry, None)
+                self._gather(entry, [])
             case Undone() if topic is Topic.SENTENCES and entry.undoes:
                 self.pool.remove(self._rows.at(entry.undoes.position))
             case HeldPairs(rows=held):
@@ -114,7 +114,8 @@ class Selector(Agent):
             case Aligned(pairs=pairs, links=links, tokeniser=tokens.VERSION):
                 self.pool.align(self._book.rows.numbers(pairs), parse_links(links))
             case Pairs() | ImportCommitted(topic=Topic.CORPUS):
-                self._new_pairs.take(entry, self._book.apply(entry).brought)
+                if parts := self._new_pairs.take(entry, self._book.apply(entry).brought):
+                    self.pool.learn(texts_of(parts)[0])
             case _ if topic in PAIRS:
                 brought, _, removed = self._book.apply(entry)
                 self.pool.learn(brought.sources if brought else [], replacing=removed)
@@ -123,7 +124,11 @@ class Selector(Agent):
     def _add(self, entry: Entry, rows: list[SentenceRow]) -> None:
         self._rows.add(entry.position, len(rows))
         self._given_ids.extend(row.sentence_id or "" for row in rows)
-        self._new_texts.take(entry, [row.text for row in rows])
+        self._gather(entry, [row.text for row in rows])
+
+    def _gather(self, entry: Entry, texts: list[str]) -> None:
+        if parts := self._new_texts.take(entry, texts):
+            self.pool.add([*chain(*parts)])
 
     def _queue(self, position: int, event: SelectionRequested) -> None:
         waiting = dict(self._agenda.wanted)

@@ -29,7 +29,7 @@ class TranslatorAgent(Agent):
     def __init__(self, project: ProjectCreated) -> None:
         self.translator = Translator(project.source_language, project.target_language)
         self.book = PairBook()
-        self._gatherer = Gatherer(self._add)
+        self._gatherer = Gatherer[Brought]()
         self.corrections = Corrections()
         self._terms = TermLog()
         # For each corrected pair, the learner's latest links, which an undo brings back.
@@ -54,7 +54,8 @@ class TranslatorAgent(Agent):
                 brought, _, removed = self.book.apply(entry)
                 if len(removed):
                     self.translator.remove(removed)
-                self._gatherer.take(entry, brought)
+                if parts := self._gatherer.take(entry, brought):
+                    self.translator.add(*texts_of(parts), parts[0].origin)
 
     def apply_early(self, entry: Entry) -> bool:
         event = entry.event
@@ -65,9 +66,6 @@ class TranslatorAgent(Agent):
         if stands_alone := self.book.rows.knows(withdrawn_by(event)):
             self.apply(entry)
         return stands_alone
-
-    def _add(self, parts: list[Brought]) -> None:
-        self.translator.add(*texts_of(parts), parts[0].origin)
 
     def _align(self, aligned: Aligned) -> None:
         pairs, links = self.book.rows.numbers(aligned.pairs), parse_links(aligned.links)

@@ -16,7 +16,7 @@ from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import projects
 
 DEFAULT_DATA = "crowdmt-data"
-OPENED = "crowdmt.opened"
+OPENED, RUNTIME = "crowdmt.opened", "crowdmt.runtime"
 PLACES = {
     "data": ("DIR", f"The data directory.  [default: ./{DEFAULT_DATA}]"),
     "project": ("NAME", "The project, where there are several."),
@@ -139,8 +139,12 @@ def place(name: str) -> str | None:
 
 def open_runtime() -> Runtime:
     """The runtime that the options name; it closes when the command ends."""
-    runtime = projects.open_runtime(Path(place("data") or DEFAULT_DATA), place("broker"))
-    return click.get_current_context().with_resource(runtime)
+    context = click.get_current_context()
+    if RUNTIME not in context.meta:
+        opened = projects.open_runtime(Path(place("data") or DEFAULT_DATA), place("broker"))
+        context.meta[RUNTIME] = context.with_resource(opened)
+    runtime: Runtime = context.meta[RUNTIME]
+    return runtime
 
 
 def open_project(*, refresh: bool = True) -> Project:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from crowdmt.errors import CrowdmtError
-from crowdmt_streams.runtime import metrics
+from crowdmt_streams.runtime import memory, metrics
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.embedded import EmbeddedRuntime
 from crowdmt_streams.runtime.project import Project
@@ -96,7 +96,8 @@ class _Shift:
         if end != self._end:
             self._end, self._changed = end, now
         if now - self._changed >= LULL_SECONDS or now - self._saved >= BUSY_SNAPSHOT_SECONDS:
-            self._project.replica(self._role).save_if_due()
+            if self._project.replica(self._role).save_if_due():
+                memory.give_back()
             self._saved = now
 
 

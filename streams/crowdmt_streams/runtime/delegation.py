@@ -18,6 +18,7 @@ from crowdmt.errors import CrowdmtError
 from crowdmt_streams.agents.base import Agent
 from crowdmt_streams.events.project import ImportCommitted, ProjectCreated
 from crowdmt_streams.events.wire import RECORD_BYTES
+from crowdmt_streams.runtime import memory
 from crowdmt_streams.runtime.changes import Changes
 from crowdmt_streams.runtime.embedded import EmbeddedProject
 from crowdmt_streams.runtime.journal import END_OF_TIME, Journal, Record
@@ -142,6 +143,7 @@ class DelegatingReplica(Replica):
                     if position > self.position:
                         self._replace(position, agent)
                 self._seen_snapshot = version
+                memory.give_back()
 
     def _take_urgent_entries(self) -> bool:
         """Apply what cannot wait for the bulk, such as edits; say whether all of it could be."""

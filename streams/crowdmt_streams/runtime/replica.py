@@ -120,13 +120,14 @@ class Replica:
         agent.restore(snapshot.state)
         return snapshot.position, agent
 
-    def save_if_due(self, *, closing: bool = False) -> None:
+    def save_if_due(self, *, closing: bool = False) -> bool:
+        """Whether it was due."""
         rested = closing or time.monotonic() >= self._next_save
         if self._unsaved_bytes < SNAPSHOT_AFTER_BYTES or not rested:
-            return
+            return False
         with self._saving, self._lock.read_lock():
             if self._agent is None or self._is_out_of_order:
-                return
+                return False
             started = time.monotonic()
             anchor = self._journal.anchor(self.position)
             try:
@@ -138,3 +139,4 @@ class Replica:
             self._unsaved_bytes = 0
             finished = time.monotonic()
             self._next_save = finished + (finished - started) * SNAPSHOT_REST_FACTOR
+        return True

@@ -16,6 +16,7 @@ from crowdmt_streams.events.selection import sentence_id_for
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import glossary, review
 from crowdmt_streams.service.books import reading_books
+from crowdmt_streams.service.languages import pair_of
 from crowdmt_streams.topology import PAIRS, Topic
 
 
@@ -104,20 +105,16 @@ def write(
     )
     names = {origin: origin.name.lower() for origin in Origin}
     rows = (asdict(pair) | {"origin": names[pair.origin]} for pair in pairs)
-    return write_pairs(out, target_out, rows, Pair.__struct_fields__, _languages(project))
+    return write_pairs(out, target_out, rows, Pair.__struct_fields__, pair_of(project))
 
 
 def write_answers(project: Project, out: Path, target_out: Path | None = None) -> int:
     rows = map(msgspec.to_builtins, review.every_answer(project))
-    return write_pairs(out, target_out, rows, review.Answer.__struct_fields__, _languages(project))
+    return write_pairs(out, target_out, rows, review.Answer.__struct_fields__, pair_of(project))
 
 
 def write_glossary(project: Project, out: Path) -> int:
-    return write_terms(out, glossary.terms(project), _languages(project))
-
-
-def _languages(project: Project) -> tuple[str, str]:
-    return project.created.source_language, project.created.target_language
+    return write_terms(out, glossary.terms(project), pair_of(project))
 
 
 def _identified(pair: Pair) -> Pair:

@@ -3,20 +3,16 @@ from concurrent.futures import wait
 import pytest
 
 from crowdmt.errors import InputError
-from crowdmt_streams.events.selection import SentenceRow
 from crowdmt_streams.runtime import errands
 from crowdmt_streams.runtime.database import StorageError
 from crowdmt_streams.runtime.project import UnreachableError
-from crowdmt_streams.service import money, projects, review, selection, settings, work
+from crowdmt_streams.service import money, projects, review, work
 from crowdmt_streams.topology import AGGREGATOR
 
 
 @pytest.fixture
-def paying(project, clinic):
-    selection.add(project, [SentenceRow(source) for source, _ in clinic.pool[:40]], "pool")
-    selection.select(project, sentences=30)
-    settings.change(project, rate_per_task="0.10", budget="2")
-    return project
+def paying(open_tasks):
+    return open_tasks(30, rate_per_task="0.10", budget="2")
 
 
 def doing_a_task(project, worker, text="an answer"):

@@ -54,8 +54,7 @@ class Terms:
             tasks.fewest_answers,
             tasks.most_answers,
             BuyingRule.confidence if confidence is None else confidence,
-            tasks.gold_share,
-            tasks.entry_answers,
-            tasks.entry_score,
-            tasks.approval_floor,
+            entry_answers=tasks.entry_answers,
+            entry_score=tasks.entry_score,
+            approval_floor=tasks.approval_floor,
         )
