@@ -29,7 +29,8 @@ from crowdmt.simulation.workers import GAMERS, SimulatedCrowd, SimulatedWorker, 
 
 SETS = ("zaidan-ur-en", "crowdwsa-j1", "crowdwsa-t1", "crowdwsa-t2")
 GAMER_SHARE, GAMER_ANSWERS, PATIENCE, SEEDS = 0.3, 20, 10, 6
-JUNK, JUNK_SENTENCES = ("keyboard", "excuse", "fragment", "another sentence"), 500
+JUNK = ("keyboard", "excuse", "fragment", "half the source", "another sentence")
+JUNK_SENTENCES = 500
 EXCUSES = ("no", "idk", "I don't know", "good", "Sorry, I cannot translate this sentence.")
 # Real answers kept beside a gamer's, and how many times more sentences a group has than a member.
 GAMER_SETTINGS = {
@@ -202,6 +203,8 @@ def junk_for(each: CrowdSet, sentence: str, kind: str, random: Random) -> str:
             return random.choice(EXCUSES)
         case "fragment":
             return " ".join(own[: max(1, len(own) // 3)])
+        case "half the source":
+            return each.sources[sentence][: len(each.sources[sentence]) // 2]
     other = random.choice([name for name in each.answers if name != sentence])
     return random.choice(each.answers[other])[1]
 

@@ -10,13 +10,13 @@ import math
 
 import numpy as np
 
-from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.columns import Array, Record
+from crowdmt.arrays.kernel import kernel, step
 from crowdmt.crowd.consensus import weigh_consensus
 from crowdmt.crowd.fluency import fluency
-from crowdmt.crowd.gamers import TELLING_WORDS, own_marks, peer_marks, suspect
+from crowdmt.crowd.gamers import TELLING_WORDS, count_bits, own_marks, peer_marks, suspect
 from crowdmt.crowd.groups import NEAR_COPY
-from crowdmt.crowd.plausibility import plausibility
+from crowdmt.crowd.plausibility import weigh_pair
 from crowdmt.crowd.records import (
     COMPARED,
     COPIED,
@@ -32,10 +32,10 @@ from crowdmt.crowd.records import (
     WRONG_SCRIPT,
     Book,
 )
-from crowdmt.crowd.reliability import Record, estimate, is_flagged, post
+from crowdmt.crowd.reliability import estimate, is_flagged, post
 
-SUSPECT_CREDIT = 0.02
 NOT_A_TRANSLATION = 1 << COPIED | 1 << WRONG_SCRIPT | 1 << REPEATED
+_SUSPECT_CREDIT = 0.02
 _TRUST_SLOPE = 5.0
 _EASE_PRIOR = 0.7
 _PEERS_FOR_HALF_WEIGHT = 1.0
@@ -50,7 +50,7 @@ _MOST_FULLNESS = 0.3  # so that padding gains little
 # What is known of each seat while its sentence is weighed.
 _SEAT = np.dtype(
     [
-        ("credit", "f8"),  # 1, or next to nothing for a suspect
+        ("credit", "f8"),
         ("trust", "f8"),  # credit, graded by the worker's quality
         ("quality", "f8"),
         ("established", "?"),
@@ -69,13 +69,20 @@ def usual(norms: Array, norm: int) -> float:
     return float(total / (norms[2 * norm + 1] + _NORM_PRIOR_WEIGHT))
 
 
-@kernel
+@step
+def credit(answer: Record, worker: Record) -> float:
+    """1, or next to nothing if the answer or its author is suspect."""
+    is_suspect = is_flagged(worker) or answer.marks & NOT_A_TRANSLATION & ~worker.overruled
+    return _SUSPECT_CREDIT if is_suspect else 1.0
+
+
+@step
 def _note(sentence: Record, norm: int, value: float, weight: float) -> None:
     sentence.sums[2 * norm] += value * weight
     sentence.sums[2 * norm + 1] += weight
 
 
-@kernel
+@step
 def _open(book: Book, number: int, seats: Array) -> int:
     """Take back what the answers told of their workers, and give a bit for each credible seat."""
     sentence, credible = book.sentences[number], 0
@@ -85,18 +92,18 @@ def _open(book: Book, number: int, seats: Array) -> int:
         post(worker, answer, -1)
         answer.marks = own_marks(answer, text, sentence, book.scripts)
         answer.fluency = fluency(book.bigrams, book.words[text.first_word : text.end_word], number)
-        is_suspect = is_flagged(worker) or answer.marks & NOT_A_TRANSLATION & ~worker.overruled
-        seat.credit = SUSPECT_CREDIT if is_suspect else 1.0
+        answer.plausibility = 0
+        seat.credit = credit(answer, worker)
         seat.trust = seat.credit * math.exp(_TRUST_SLOPE * worker.quality)
         seat.quality = worker.quality
         seat.established = worker.weight >= _ESTABLISHED_WEIGHT and worker.quality > -_RELATED
         seat.key, seat.length = text.key, text.length
         seat.words = text.end_word - text.first_word
-        credible |= (not is_suspect) << index
+        credible |= (seat.credit == 1) << index
     return credible
 
 
-@kernel
+@step
 def _update_norms(
     answers: Array, sentence: Record, seats: Array, source_length: int, norms: Array
 ) -> None:
@@ -120,7 +127,7 @@ def _update_norms(
         norms[index] += sentence.sums[index]
 
 
-@kernel
+@step
 def _weigh_merits(answers: Array, sentence: Record, seats: Array, usual_agreement: float) -> None:
     all_surplus, all_pairs = 0.0, 0.0
     for index in range(len(seats)):
@@ -151,7 +158,7 @@ def _weigh_merits(answers: Array, sentence: Record, seats: Array, usual_agreemen
         answers[sentence.seats[index]].merit -= ease
 
 
-@kernel
+@step
 def _weigh_gold_and_polish(answers: Array, sentence: Record, seats: Array, norms: Array) -> None:
     usual_gold, usual_fluency = usual(norms, USUAL_GOLD), usual(norms, USUAL_FLUENCY)
     for index in range(len(seats)):
@@ -171,7 +178,7 @@ def _weigh_gold_and_polish(answers: Array, sentence: Record, seats: Array, norms
         answer.gold_merit = answer.to_gold - usual_gold - ease / peers
 
 
-@kernel
+@step
 def _weigh_margin(answers: Array, sentence: Record, seats: Array, index: int, norm: float) -> None:
     """How much closer the outsiders are to this answer than to each other.
 
@@ -194,17 +201,15 @@ def _weigh_margin(answers: Array, sentence: Record, seats: Array, index: int, no
     answer.margin = towards / answer.outsiders - expected if outsiders else 0.0
 
 
-@kernel
+@step
 def _mark_against_peers(
-    answers: Array, sentence: Record, seats: Array, source_length: int, norms: Array
+    answers: Array, sentence: Record, seats: Array, usual_length: float, norms: Array
 ) -> None:
     usual_agreement, usual_twins = usual(norms, USUAL_AGREEMENT), usual(norms, USUAL_TWINS)
     among_strangers = (usual_agreement - usual_twins) / (1 - usual_twins)
-    source_weight = 1.0 if norms[2 * USUAL_LENGTH + 1] >= _FEWEST_LENGTHS else 0.0
-    from_source = source_weight * source_length * math.exp(usual(norms, USUAL_LENGTH))
     for index in range(len(seats)):
         seat, answer = seats[index], answers[sentence.seats[index]]
-        length, weight = from_source, source_weight + SUSPECT_CREDIT
+        length, weight = usual_length, (usual_length > 0) + _SUSPECT_CREDIT
         closest, anchored = answer.to_gold, sentence.gold != NONE
         for other in range(len(seats)):
             peer = seats[other]
@@ -220,15 +225,6 @@ def _mark_against_peers(
         expected = usual_agreement if anchored else 0.0
         answer.marks |= peer_marks(seat.length, length / weight, closest, expected)
         _weigh_margin(answers, sentence, seats, index, among_strangers)
-        answer.plausibility = 0
-        if len(seats) == 2:
-            usual_length = from_source or max(seats[0].length, seats[1].length)
-            to_other = min(
-                answer.to_seat[1 - index], answers[sentence.seats[1 - index]].to_seat[index]
-            )
-            answer.plausibility = plausibility(
-                answer.to_machine, to_other, seat.length, usual_length
-            )
 
 
 @kernel
@@ -240,9 +236,13 @@ def settle(book: Book, number: int) -> None:
     credible = _open(book, number, seats)
     weigh_consensus(answers, book.texts, book.words, sentence, credible)
     _update_norms(answers, sentence, seats, source_length, norms)
+    knows_lengths = norms[2 * USUAL_LENGTH + 1] >= _FEWEST_LENGTHS
+    usual_length = knows_lengths * source_length * math.exp(usual(norms, USUAL_LENGTH))
+    if len(seats) == 2:
+        weigh_pair(book, number, usual_length, count_bits(credible) == 2)
     _weigh_merits(answers, sentence, seats, usual(norms, USUAL_AGREEMENT))
     _weigh_gold_and_polish(answers, sentence, seats, norms)
-    _mark_against_peers(answers, sentence, seats, source_length, norms)
+    _mark_against_peers(answers, sentence, seats, usual_length, norms)
     for index in range(len(seats)):
         answer = answers[sentence.seats[index]]
         worker = book.workers[answer.worker]

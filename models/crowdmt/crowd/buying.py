@@ -1,8 +1,7 @@
-"""Whom to ask, how many answers to buy, and when to slip in a gold sentence."""
+"""Whom to ask, and how many answers to buy."""
 
 from dataclasses import dataclass
 from typing import Literal
-from zlib import crc32
 
 from crowdmt.crowd.panel import Panel
 from crowdmt.errors import InputError
@@ -25,7 +24,7 @@ class BuyingRule:
     """With `fewest` equal to `most`, every sentence gets that fixed number of answers.
 
     The entry test is a worker's first `entry_answers` gold sentences, on which they must come
-    within a mean similarity of `entry_score`. Set it, and `gold_share`, only if there is gold.
+    within a mean similarity of `entry_score`. Set it only if there is gold.
     """
 
     fewest: int = 1
@@ -77,9 +76,3 @@ class BuyingRule:
     def priority(self, panel: Panel, worker: str) -> float:
         """Ask the highest first. Doubt counts in a worker's favour, which lets newcomers in."""
         return panel.promise(worker)
-
-    def wants_gold(self, panel: Panel, worker: str) -> bool:
-        """Whether the worker's next task should be a gold sentence, at no guessable interval."""
-        report = panel.worker(worker)
-        draw = crc32(f"{worker}\n{report.answers}".encode()) / 2**32
-        return report.gold_answers < self.entry_answers or draw < self.gold_share

@@ -6,10 +6,9 @@ which is what tells a fair variant from a mistake.
 
 import numpy as np
 
-from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.columns import Array, Record
+from crowdmt.arrays.kernel import kernel, step
 from crowdmt.arrays.table import combine, insert
-from crowdmt.crowd.reliability import Record
 from crowdmt.crowd.similarity import WORD_ORDERS
 
 _SEATS_WITH_IT = 1
@@ -53,6 +52,6 @@ def weigh_consensus(
         answers[sentence.seats[seat]].consensus = 2 * shared / max(1, own + agreed)
 
 
-@kernel
+@step
 def _is_one_bit(bits: int) -> bool:
     return bits != 0 and bits & bits - 1 == 0

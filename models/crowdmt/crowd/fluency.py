@@ -5,20 +5,20 @@ sum tells whether one sentence accounts for them all, and both can be taken back
 """
 
 from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.kernel import inlined_step, step
 from crowdmt.arrays.table import ABSENT, combine, find, insert
 
 EDGE = -1
 
 
-@kernel
+@inlined_step
 def _pair(words: Array, index: int) -> int:
     before = words[index - 1] + 0 if index > 0 else EDGE
     after = words[index] + 0 if index < len(words) else EDGE
     return combine(combine(0, before), after)
 
 
-@kernel
+@step
 def count_pairs(bigrams: Array, words: Array, sentence: int, sign: int) -> None:
     stamp = combine(sentence, 0) >> 32
     for index in range(len(words) + 1):
@@ -27,7 +27,7 @@ def count_pairs(bigrams: Array, words: Array, sentence: int, sign: int) -> None:
         bigrams[row, 2] += sign * stamp
 
 
-@kernel
+@step
 def fluency(bigrams: Array, words: Array, sentence: int) -> float:
     stamp = combine(sentence, 0) >> 32
     attested = 0

@@ -1,7 +1,7 @@
 """Notices signs of gaming on single answers, and suspects a worker who makes a habit of one."""
 
-from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.columns import Array, Record
+from crowdmt.arrays.kernel import kernel, step
 from crowdmt.crowd.groups import NEAR_COPY, find_partner
 from crowdmt.crowd.records import (
     ANCHORED,
@@ -19,7 +19,7 @@ from crowdmt.crowd.records import (
     UNRELATED,
     WRONG_SCRIPT,
 )
-from crowdmt.crowd.reliability import WINDOW, Record
+from crowdmt.crowd.reliability import WINDOW
 
 TELLING_WORDS = 7
 """Honest workers often write the same short sentence, so only longer twins are a sign."""
@@ -42,7 +42,7 @@ _FEWEST_SIGNS = (4, 4, 5, 4, 5, 5, 8, 5)
 _LEAST_SHARE = (0.6, 0.6, 0.6, 0.5, 0.6, 0.7, 0.85, 0.0)
 
 
-@kernel
+@step
 def own_marks(answer: Record, text: Record, sentence: Record, scripts: Array) -> int:
     """The signs that need no other answer to compare with."""
     marks = 1 << COUNTED | answer.repeats << REPEATED
@@ -61,7 +61,7 @@ def own_marks(answer: Record, text: Record, sentence: Record, scripts: Array) ->
     return int(marks)
 
 
-@kernel
+@step
 def count_bits(bits: int) -> int:
     count = 0
     while bits:
@@ -82,7 +82,7 @@ def habit_window(worker: Record, flag: int) -> int:
     return 0
 
 
-@kernel
+@step
 def _second_opinion(answers: Array, worker: Record, flag: int) -> int:
     """What independent evidence says of the marked answers: are they simply right?
 
@@ -130,7 +130,7 @@ def suspect(answers: Array, sentences: Array, worker: Record, usual_twins: float
         worker.suspicions |= holds << flag
 
 
-@kernel
+@step
 def peer_marks(length: int, expected_length: float, closest: float, expected: float) -> int:
     """The signs seen against other answers. `expected` is 0 where none of those is trusted."""
     marks = (length < _DROPPED_SHARE * expected_length) << DROPPED

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from crowdmt.arrays.columns import Array
+from crowdmt.arrays.columns import Array, Record
 from crowdmt.arrays.kernel import kernel
 from crowdmt.crowd.records import GROUP, NONE
-from crowdmt.crowd.reliability import WINDOW, Record
+from crowdmt.crowd.reliability import WINDOW
 
 NEAR_COPY = 0.9
 """Texts this similar are twins."""

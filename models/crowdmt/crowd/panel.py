@@ -5,13 +5,14 @@ from typing import Self
 
 import numpy as np
 
+from crowdmt.arrays.columns import Record
 from crowdmt.crowd import seating
 from crowdmt.crowd.agreement import settle, usual
 from crowdmt.crowd.evidence import answers_by, flag_names, gather_evidence, quality_history
 from crowdmt.crowd.methods import DEFAULT_METHOD, PUBLISHED, check_method
 from crowdmt.crowd.picking import pick, scores, shares
 from crowdmt.crowd.records import COMPARED, NONE, USUAL_AGREEMENT
-from crowdmt.crowd.reliability import NOISE, PRIOR_WEIGHT, WINDOW, Record, standing
+from crowdmt.crowd.reliability import NOISE, PRIOR_WEIGHT, WINDOW, standing
 from crowdmt.crowd.reports import AnswerReport, AnswerStatus, Choice, Evidence, WorkerReport
 from crowdmt.crowd.store import Store, check_texts
 from crowdmt.crowd.vote import vote
@@ -38,7 +39,7 @@ class Panel:
 
     def __len__(self) -> int:
         """How many answers were ever learned."""
-        return len(self._store.book.answers) - 1
+        return self._store.sizes["answers"] - 1
 
     def learn(
         self, sentence: str, source: str, worker: str, text: str, seconds: float | None = None
@@ -47,7 +48,7 @@ class Panel:
         check_texts(sentence, source, worker, text)
         store = self._store
         task, author = store.ensure_sentence(sentence, source), store.ensure_worker(worker)
-        stored, answer = store.add_text(text), store.add_answer(len(text))
+        answer, stored = store.add_answer(text)
         duration = -1.0 if seconds is None else float(seconds)
         seating.admit(store.book, answer, task, author, stored, duration)
         return answer - 1
@@ -74,7 +75,7 @@ class Panel:
         task = self._store.ensure_sentence(sentence, source)
         gold = NONE if text is None else self._store.add_text(text)
         self._store.book.sentences[task]["gold"] = gold
-        seating.remeasure(self._store.book, task)
+        self._remeasure(task)
 
     def add_machine(self, sentence: str, source: str, text: str) -> None:
         """Note what an MT service, or the project's own translator, makes of a sentence."""
@@ -83,7 +84,7 @@ class Panel:
         book = self._store.book
         book.texts[machine]["next"] = book.sentences[task]["machine"]
         book.sentences[task]["machine"] = machine
-        seating.remeasure(book, task)
+        self._remeasure(task)
 
     def forget_machine(self, sentence: str, text: str) -> None:
         """Take back one `add_machine` of this text, if there was one."""
@@ -92,7 +93,7 @@ class Panel:
         while (machine := holder[link]) != NONE:
             if self._store.text(machine) == text:
                 holder[link] = book.texts[machine]["next"]
-                seating.remeasure(book, task)
+                self._remeasure(task)
                 return
             holder, link = book.texts[machine], "next"
 
@@ -113,7 +114,7 @@ class Panel:
     def refresh(self) -> None:
         """Judge old answers by what is known now. It takes time in proportion to their number."""
         for _ in range(_REFRESH_PASSES):
-            seating.settle_all(self._store.book)
+            seating.settle_all(self._store.book, self._store.sizes["sentences"])
 
     def refresh_sentence(self, sentence: str) -> None:
         """One pass of `refresh` over one sentence, for callers who spread the work over time."""
@@ -221,6 +222,10 @@ class Panel:
             raise InputError(f"There is no answer number {answer}.")
         return self._store.book.answers[answer + 1]
 
+    def _remeasure(self, sentence: int) -> None:
+        seating.remeasure(self._store.book, sentence)
+        settle(self._store.book, sentence)
+
     def _set_review(self, record: Record, verdict: int) -> None:
         worker = self._store.book.workers[record["worker"]]
         worker["approved"] += (verdict > 0) - int(record["review"] > 0)
@@ -249,8 +254,7 @@ class Panel:
         return self._store.text(book.sentences[book.answers[answer]["sentence"]]["name"])
 
     def _is_flagged(self, number: int) -> bool:
-        worker = self._store.book.workers[number]
-        return bool(worker["suspicions"] & ~worker["overruled"])
+        return bool(_open_flags(self._store.book.workers[number]))
 
     def _status(self, record: Record) -> AnswerStatus:
         if record["counts"]:
@@ -272,7 +276,7 @@ class Panel:
 
     def _report(self, name: str, rel_scale: float | None) -> WorkerReport:
         worker = self._store.book.workers[self._store.worker(name)]
-        flags = flag_names(int(worker["suspicions"]) & ~int(worker["overruled"]))
+        flags = flag_names(_open_flags(worker))
         if rel_scale is None:
             reliability = self._reliability(float(worker["quality"]))
             reliability *= _FLAGGED_RELIABILITY if flags else 1.0
@@ -292,3 +296,7 @@ class Panel:
             approved=int(worker["approved"]),
             rejected=int(worker["rejected"]),
         )
+
+
+def _open_flags(worker: Record) -> int:
+    return int(worker["suspicions"]) & ~int(worker["overruled"])

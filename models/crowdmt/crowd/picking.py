@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from crowdmt.arrays.columns import Array
+from crowdmt.arrays.columns import Array, Record
 from crowdmt.arrays.kernel import kernel
-from crowdmt.crowd.agreement import NOT_A_TRANSLATION, SUSPECT_CREDIT
+from crowdmt.crowd.agreement import NOT_A_TRANSLATION, credit
 from crowdmt.crowd.records import DROPPED, NONE, UNRELATED
-from crowdmt.crowd.reliability import Record, is_flagged, standing
+from crowdmt.crowd.reliability import is_flagged, standing
 
 _TRUST_SLOPE = 2.0
 _AUTHOR_SHARE = 0.9
@@ -36,10 +36,8 @@ def scores(answers: Array, workers: Array, sentence: Record) -> Array:
     for seat in range(sentence.seated):
         answer = answers[sentence.seats[seat]]
         worker = workers[answer.worker]
-        is_odd = answer.marks & NOT_A_TRANSLATION & ~worker.overruled != 0
-        is_suspect = is_odd or is_flagged(worker)
-        credit = SUSPECT_CREDIT if is_suspect else 1.0
-        trust[seat] = credit * math.exp(_TRUST_SLOPE * standing(worker))
+        is_suspect = credit(answer, worker) < 1
+        trust[seat] = credit(answer, worker) * math.exp(_TRUST_SLOPE * standing(worker))
         result[seat] = _AUTHOR_SHARE * standing(worker) + _FLUENCY_SHARE * answer.fluency
         result[seat] += _CONSENSUS_SHARE * answer.consensus + answer.plausibility
         result[seat] += _GOLD_SHARE * answer.to_gold - _SUSPECT_PENALTY * is_suspect

@@ -14,6 +14,9 @@ NONE = 0
 SEATS = 16
 """How many of a sentence's answers are compared with each other, which bounds an event's cost."""
 
+WORDS_READ = 63
+"""Of each text, by `relevance`: a set of them fits in an integer, and a long text costs no more."""
+
 SCRIPTS = 251
 
 # What can be noticed about an answer. Each is a bit of `marks`, and the first eight of `flags`.
@@ -77,6 +80,7 @@ SENTENCE = np.dtype(
         ("source", "i4"),
         ("gold", "i4"),
         ("machine", "i4"),
+        ("first_mention", "i4"),  # its source has a row for each word that is read
         ("last_answer", "i4"),
         ("count", "i4"),
         ("seated", "i4"),
@@ -84,6 +88,8 @@ SENTENCE = np.dtype(
         ("sums", "f4", (10,)),  # what it has added to `Book.norms`
     ]
 )
+
+MENTION = np.dtype([("sentence", "i4"), ("before", "i4")])  # blank for a repeated word
 
 WORKER = np.dtype(
     [
@@ -128,6 +134,9 @@ class Book(NamedTuple):
     texts: Array
     letters: Array  # UTF-8
     words: Array  # a hash for each token
+    mentions: Array  # see `relevance`
+    source_words: Array
+    sentence_numbers: Array  # hash table: name -> number
     turns: Array  # hash table: (sentence, worker) -> latest answer, the answer that counts
     bigrams: Array  # hash table: see `fluency`
     norms: Array

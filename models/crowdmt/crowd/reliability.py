@@ -6,12 +6,10 @@ takes over when it is clearly worse, so that a long good record does not hide a 
 """
 
 import math
-from typing import Any
 
+from crowdmt.arrays.columns import Record
 from crowdmt.arrays.kernel import kernel
 from crowdmt.crowd.records import COUNTED, MARKS
-
-Record = Any
 
 WINDOW = 32
 """How many of a worker's latest answers keep their marks."""

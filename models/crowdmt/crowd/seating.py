@@ -5,15 +5,16 @@ rejected, and the worker is not blocked. Up to `SEATS` of them are seated. Past 
 takes the seat of the weakest, which keeps what it has told of its worker.
 """
 
-from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.columns import Array, Record
+from crowdmt.arrays.kernel import kernel, step
 from crowdmt.arrays.table import combine, insert
 from crowdmt.crowd.agreement import settle, usual
 from crowdmt.crowd.fluency import count_pairs
 from crowdmt.crowd.gamers import suspect
 from crowdmt.crowd.picking import scores
 from crowdmt.crowd.records import NONE, SEATS, USUAL_TWINS, Book
-from crowdmt.crowd.reliability import Record, age, estimate, post
+from crowdmt.crowd.relevance import index_source
+from crowdmt.crowd.reliability import age, estimate, post
 from crowdmt.crowd.similarity import compare, profile
 
 MACHINE_TEXTS = 8
@@ -45,7 +46,7 @@ def _measure(book: Book, answer: Record) -> Array:
     return grams
 
 
-@kernel
+@step
 def _unseat(answers: Array, sentence: Record, number: int) -> None:
     """Move the last seat's answer into this answer's seat."""
     last = sentence.seated - 1
@@ -80,7 +81,7 @@ def _seat(book: Book, number: int) -> None:
     sentence.seated += 1
 
 
-@kernel
+@step
 def _count(book: Book, answer: Record, sign: int) -> None:
     text = book.texts[answer.text]
     answer.counts = sign > 0
@@ -91,7 +92,7 @@ def _count(book: Book, answer: Record, sign: int) -> None:
         book.scripts[NONE] += sign
 
 
-@kernel
+@step
 def _turn(turns: Array, answer: Record) -> int:
     return insert(turns, combine(combine(0, answer.sentence + 0), answer.worker + 0))
 
@@ -127,7 +128,7 @@ def reconsider(book: Book, number: int) -> None:
     settle(book, given.sentence + 0)
 
 
-@kernel
+@step
 def _repeats(book: Book, answer: Record) -> bool:
     """Whether the worker lately gave the same text for another source."""
     texts, sentences = book.texts, book.sentences
@@ -146,6 +147,8 @@ def admit(book: Book, number: int, sentence: int, worker: int, text: int, second
     """Fill in a blank answer, and let it count."""
     answer, author, task = book.answers[number], book.workers[worker], book.sentences[sentence]
     answer.sentence, answer.worker, answer.text, answer.seconds = sentence, worker, text, seconds
+    if task.last_answer == NONE:
+        index_source(book, sentence)
     answer.before_in_sentence, task.last_answer = task.last_answer, number
     answer.before_by_worker, author.last_answer = author.last_answer, number
     answer.ordinal = author.clock
@@ -163,10 +166,9 @@ def remeasure(book: Book, number: int) -> None:
     sentence = book.sentences[number]
     for seat in range(sentence.seated):
         _measure(book, book.answers[sentence.seats[seat]])
-    settle(book, number)
 
 
 @kernel
-def settle_all(book: Book) -> None:
-    for number in range(1, len(book.sentences)):
+def settle_all(book: Book, sentences: int) -> None:
+    for number in range(1, sentences):
         settle(book, number)

@@ -7,7 +7,7 @@ Words are scored by F1, as in BLEU made symmetrical. Characters are scored by F2
 import numpy as np
 
 from crowdmt.arrays.columns import Array
-from crowdmt.arrays.kernel import kernel
+from crowdmt.arrays.kernel import inlined_step, kernel
 from crowdmt.arrays.table import combine
 
 WORD_ORDERS = 3
@@ -46,7 +46,7 @@ def profile(texts: Array, letters: Array, words: Array, text: int) -> Array:
     return grams[:size]
 
 
-@kernel
+@inlined_step
 def _slot(slots: Array, capacity: int, gram: int) -> int:
     slot = gram >> 32 & capacity - 1
     while slots[slot] != 0 and (slots[slot] ^ gram) & ~_COUNT != 0:

@@ -50,23 +50,14 @@ def test_newcomers_come_after_proven_workers_and_before_poor_ones(project):
 
 
 def test_the_entry_test(project):
-    rule, panel = BuyingRule(entry_answers=3, entry_score=0.5, gold_share=0), project.panel
+    rule, panel = BuyingRule(entry_answers=3, entry_score=0.5), project.panel
     project.work(2, EXPERT, POOR, honest=0, gold=True)
-    assert (rule.admission(panel, "expert"), rule.wants_gold(panel, "expert")) == ("testing", True)
+    assert rule.admission(panel, "expert") == "testing"
     project.work(1, EXPERT, POOR, honest=0, gold=True)
     assert [rule.admission(panel, name) for name in ("expert", "poor")] == [
         "admitted",
         "failed-test",
     ]
-    assert not rule.wants_gold(panel, "expert")
-
-
-def test_gold_is_mixed_in_at_about_its_share(project):
-    asked = 0
-    for _ in range(500):
-        project.work(1, EXPERT, honest=0)
-        asked += BuyingRule(gold_share=0.2).wants_gold(project.panel, "expert")
-    assert 70 < asked < 130
 
 
 def test_the_approval_floor(project):
