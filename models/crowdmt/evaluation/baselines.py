@@ -18,15 +18,11 @@ def z_scores(ratings: Ratings) -> Array:
 def average(ratings: Ratings, items: Groups, values: Array) -> Estimate:
     segments, systems = items.within(ratings.segments), items.within(ratings.systems)
     means = items.means(values)
-    pulls = by_segment(segments, systems, systems.centre(means) / systems.sums()[systems.of])
-    return Estimate(systems.means(means), products(pulls), means, float(values.std()))
+    covariance = products(segments, systems, systems.centre(means) / systems.sums()[systems.of])
+    return Estimate(systems.means(means), covariance, means, float(values.std()))
 
 
-def by_segment(segments: Groups, systems: Groups, values: Array) -> sparse.csr_array:
-    """Items' values, with a row for each segment and a column for each system."""
-    return sparse.csr_array((values, (segments.of, systems.of)), (segments.size, systems.size))
-
-
-def products(table: sparse.csr_array) -> Array:
-    """For each pair of systems, the sum over segments of the product of their values."""
+def products(groups: Groups, systems: Groups, values: Array) -> Array:
+    """For each pair of systems, the sum over the groups of the product of their values there."""
+    table = sparse.csr_array((values, (groups.of, systems.of)), (groups.size, systems.size))
     return np.asarray((table.T @ table).toarray())

@@ -1,11 +1,12 @@
 """The rater model.
 
-    percentile of a rating among its rater's own = rater + segment + system + item + noise
+    percentile among the rater's own ratings = rater + segment + page + system + item + noise
 
 Percentiles undo each rater's use of the scale. The rater term then restores what percentiles lose,
 which is that some raters were shown better translations than others; the segment term does the
-same for systems. Noisy raters weigh less. The terms are fitted by ridge regression, so each is
-drawn towards zero while it has few ratings.
+same for systems. A page is one rater's ratings of one segment, which rise and fall together. Noisy
+raters weigh less. The terms are fitted by ridge regression, so each is drawn towards zero while it
+has few ratings.
 """
 
 import numpy as np
@@ -13,11 +14,11 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from crowdmt.arrays.columns import Array
-from crowdmt.evaluation.baselines import by_segment, products
+from crowdmt.evaluation.baselines import products
 from crowdmt.evaluation.ratings import Estimate, Groups, Ratings
 
 # How many ratings of exactly zero each term starts with.
-RATER_PRIOR, SEGMENT_PRIOR, SYSTEM_PRIOR, ITEM_PRIOR = 5.0, 2.0, 0.5, 4.0
+RATER_PRIOR, SEGMENT_PRIOR, PAGE_PRIOR, SYSTEM_PRIOR, ITEM_PRIOR = 5.0, 2.0, 2.0, 0.5, 4.0
 CROWD_PRIOR = 1.0
 """How many ratings' worth of the whole crowd's use of the scale each rater starts with."""
 TOLERANCE = 1e-6
@@ -40,19 +41,23 @@ def _midpoints(groups: Groups) -> Array:
     return np.asarray((sizes.cumsum() - sizes / 2)[groups.of])
 
 
-def fit(ratings: Ratings, items: Groups, values: Array, weights: Array) -> Estimate:
+def fit(ratings: Ratings, items: Groups, pages: Groups, values: Array, weights: Array) -> Estimate:
     """Fit percentiles, and give the result on the ratings' own scale."""
     values = values - np.average(values, weights=weights)
     terms = [
         (ratings.raters, RATER_PRIOR),
         (ratings.segments, SEGMENT_PRIOR),
+        (pages, PAGE_PRIOR),
         (ratings.systems, SYSTEM_PRIOR),
         (items, ITEM_PRIOR),
     ]
-    _, segment, system, item = _ridge(terms, values, weights)
+    _, segment, _, system, item = _ridge(terms, values, weights)
     segments, systems = items.within(ratings.segments), items.within(ratings.systems)
     fitted = segment[segments.of] + system[systems.of] + item
-    covariance = _covariance(segments, systems, items.sums(weights), item)
+    # A sandwich estimate with segments as clusters, so it holds where the priors are wrong. At the
+    # optimum an item's weighted residuals add up to its term times its prior.
+    inverse = np.linalg.inv(_information(ratings, items, pages, weights))
+    covariance = inverse @ products(segments, systems, ITEM_PRIOR * item) @ inverse
     centre = float(np.average(ratings.scores, weights=weights))
     slope = _slope(ratings.scores - centre, values, np.concatenate((fitted, system)))
     return Estimate(
@@ -82,15 +87,18 @@ def _ridge(terms: list[tuple[Groups, float]], values: Array, weights: Array) -> 
     return np.split(effects, starts[1:-1])
 
 
-def _covariance(segments: Groups, systems: Groups, weights: Array, item: Array) -> Array:
-    """A sandwich estimate with segments as clusters, so it holds where the priors are wrong."""
-    precisions = weights * ITEM_PRIOR / (weights + ITEM_PRIOR)
-    shared = precisions / np.sqrt(segments.sums(precisions) + SEGMENT_PRIOR)[segments.of]
-    information = np.diag(systems.sums(precisions) + SYSTEM_PRIOR)
-    inverse = np.linalg.inv(information - products(by_segment(segments, systems, shared)))
-    # At the optimum an item's weighted residuals add up to its term times its prior.
-    pulls = by_segment(segments, systems, ITEM_PRIOR * item)
-    return np.asarray(inverse @ products(pulls) @ inverse)
+def _information(ratings: Ratings, items: Groups, pages: Groups, weights: Array) -> Array:
+    """What the ratings tell of the system terms, once items, pages and segments have their share.
+
+    It is exact for one rating of each item, but for the rater terms.
+    """
+    precisions = weights * ITEM_PRIOR / (items.sums(weights) + ITEM_PRIOR)[items.of]
+    information = np.diag(ratings.systems.sums(precisions) + SYSTEM_PRIOR)
+    for groups, prior in ((pages, PAGE_PRIOR), (ratings.segments, SEGMENT_PRIOR)):
+        totals = (groups.sums(precisions) + prior)[groups.of]
+        information -= products(groups, ratings.systems, precisions / np.sqrt(totals))
+        precisions *= prior / totals
+    return information
 
 
 def _slope(centred: Array, values: Array, fitted: Array) -> float:

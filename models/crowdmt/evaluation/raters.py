@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from crowdmt.arrays.columns import Array
-from crowdmt.evaluation.ratings import Groups, Ratings, ratio
+from crowdmt.evaluation.ratings import Groups, Ratings, Sheet, ratio
 
 AGREEMENT_PRIOR = 30.0
 """How many comparisons' worth of the crowd's usual agreement each rater starts with."""
@@ -36,17 +36,16 @@ class Trust(NamedTuple):
     flags: dict[str, Array]
 
 
-def assess(
-    ratings: Ratings, items: Groups, values: Array, degraded: Ratings, repeats: Ratings
-) -> Trust:
-    """`values` are the ratings' percentiles."""
-    correlations, compared = _agreement(ratings, items, values)
+def assess(sheet: Sheet, items: Groups, pages: Groups, values: Array) -> Trust:
+    """`values` are the plain ratings' percentiles."""
+    ratings = sheet.plain
+    correlations, compared = _agreement(ratings, items, pages, values)
     usual = (correlations @ compared + USUAL_AGREEMENT * AGREEMENT_PRIOR) / (
         compared.sum() + AGREEMENT_PRIOR
     )
     agreement = (correlations * compared + usual * AGREEMENT_PRIOR) / (compared + AGREEMENT_PRIOR)
     uncertainty = 1 / np.sqrt(compared + AGREEMENT_PRIOR)
-    controls, passed = _controls(ratings, degraded, repeats)
+    controls, passed = _controls(ratings, sheet.degraded, sheet.repeats)
     care = expit(
         logit(CAREFUL_SHARE)
         + passed * np.log(CAREFUL_PASSES / CARELESS_PASSES)
@@ -73,23 +72,25 @@ def assess(
     )
 
 
-def _agreement(ratings: Ratings, items: Groups, values: Array) -> tuple[Array, Array]:
+def _agreement(
+    ratings: Ratings, items: Groups, pages: Groups, values: Array
+) -> tuple[Array, Array]:
     """Each rater's correlation with what others said of the same translations and segments.
 
     Systems' means are taken out first. Otherwise raters would gain weight by favouring whichever
     system is ahead, and a lead that came by chance would grow.
     """
     values = ratings.systems.centre(values)
-    segment, witnesses = _by_others(ratings.segments, ratings.raters, values)
-    item, _ = _by_others(items, ratings.raters, values)
+    segment, witnesses = _by_others(ratings.segments, pages, values)
+    item, _ = _by_others(items, items.crossed(ratings.raters), values)
     shared = witnesses > 0
     raters = ratings.raters.take(shared)
     correlations = raters.correlations(values[shared], (segment + item)[shared])
     return np.nan_to_num(correlations), raters.sums()
 
 
-def _by_others(groups: Groups, raters: Groups, values: Array) -> tuple[Array, Array]:
-    own = groups.crossed(raters)
+def _by_others(groups: Groups, own: Groups, values: Array) -> tuple[Array, Array]:
+    """`own` parts each of the groups by rater."""
     others = groups.sums()[groups.of] - own.sums()[own.of]
     return (groups.sums(values)[groups.of] - own.sums(values)[own.of]) / (others + 1), others
 

@@ -1,7 +1,7 @@
 """What goes into a scoreboard, and what comes out."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from crowdmt.evaluation.protocols import Kind
 
@@ -13,6 +13,23 @@ class Rating(NamedTuple):
     score: float
     kind: Kind = Kind.PLAIN
     seconds: float | None = None
+
+
+class RatingLike(Protocol):
+    """A `Rating`, or any other row with its fields."""
+
+    @property
+    def segment_id(self) -> str: ...
+    @property
+    def system(self) -> str: ...
+    @property
+    def rater(self) -> str: ...
+    @property
+    def score(self) -> float: ...
+    @property
+    def kind(self) -> Kind: ...
+    @property
+    def seconds(self) -> float | None: ...
 
 
 @dataclass(frozen=True)
@@ -38,7 +55,7 @@ class SegmentScore:
     ratings: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class RaterScore:
     rater: str
     ratings: int

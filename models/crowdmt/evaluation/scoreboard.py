@@ -1,6 +1,7 @@
 """One campaign's ratings, and the scores that follow from them."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -9,14 +10,14 @@ from crowdmt.arrays.columns import Array, Column
 from crowdmt.errors import InputError
 from crowdmt.evaluation.protocols import DEFAULT_METHOD, MAX_SCORE, MAX_SYSTEMS, METHODS, Kind
 from crowdmt.evaluation.ratings import Groups, Ratings, Sheet
-from crowdmt.evaluation.results import Rating
+from crowdmt.evaluation.results import RatingLike
 from crowdmt.state import State
 
 if TYPE_CHECKING:
     from crowdmt.evaluation.outcome import Outcome
 
 KINDS = {kind: number for number, kind in enumerate(Kind)}
-NAMED = ("segment", "system", "rater")
+NAMED = ("segment_id", "system", "rater")
 COLUMNS = {
     **dict.fromkeys(NAMED, np.int32),
     "score": np.float64,
@@ -27,8 +28,11 @@ COLUMNS = {
 
 
 class Scoreboard:
-    """Learning only stores ratings. Scores are fitted when asked for, and kept until a change.
+    """Learning only stores ratings. Scores are fitted when asked for.
 
+    Those of the default method, which are asked for again and again, are kept until a change.
+
+    >>> from crowdmt import Rating
     >>> board = Scoreboard()
     >>> board.learn([Rating("1", "new", "ana", 5), Rating("1", "old", "ana", 3)])
     range(0, 2)
@@ -37,15 +41,23 @@ class Scoreboard:
     """
 
     def __init__(self, lower_is_better: bool = False) -> None:
-        self.lower_is_better = lower_is_better
+        self._lower_is_better = lower_is_better
         self._numbers: dict[str, dict[str, int]] = {field: {} for field in NAMED}
         self._columns = {name: Column(dtype) for name, dtype in COLUMNS.items()}
         self._blocked: list[str] = []
         self._live = 0
-        self._outcomes: dict[tuple[str, bool], Outcome] = {}
+        self._outcome: Outcome | None = None
 
     def __len__(self) -> int:
         return self._live
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self._lower_is_better
+
+    @lower_is_better.setter
+    def lower_is_better(self, value: bool) -> None:
+        self._lower_is_better, self._outcome = value, None
 
     @property
     def systems(self) -> list[str]:
@@ -55,26 +67,26 @@ class Scoreboard:
     def knows(self, rater: str) -> bool:
         return rater in self._numbers["rater"]
 
-    def check(self, ratings: Sequence[Rating]) -> None:
-        """Raise if `learn` would refuse these ratings."""
-        if not all(abs(rating.score) <= MAX_SCORE for rating in ratings):
-            raise InputError(f"a score must be a number from -{MAX_SCORE:g} to {MAX_SCORE:g}")
-        if len(self._numbers["system"].keys() | {r.system for r in ratings}) > MAX_SYSTEMS:
-            raise InputError(f"a campaign can compare at most {MAX_SYSTEMS} systems")
-
-    def learn(self, ratings: Sequence[Rating]) -> range:
+    def learn(self, ratings: Sequence[RatingLike]) -> range:
         """Returns the ratings' numbers, by which they can be forgotten."""
-        self.check(ratings)
-        first, columns = len(self._columns["live"]), self._columns
-        for place, (field, numbers) in enumerate(self._numbers.items()):
-            names = (str(rating[place]) for rating in ratings)
-            columns[field].extend([numbers.setdefault(name, len(numbers)) for name in names])
-        columns["score"].extend([rating.score for rating in ratings])
-        columns["kind"].extend([KINDS[rating.kind] for rating in ratings])
-        columns["seconds"].extend([rating.seconds or 0 for rating in ratings])
-        columns["live"].extend(np.ones(len(ratings)))
+        names = {field: list(map(str, map(attrgetter(field), ratings))) for field in NAMED}
+        values: dict[str, Sequence[float]] = {
+            "score": [rating.score for rating in ratings],
+            "kind": [KINDS[rating.kind] for rating in ratings],
+            "seconds": [rating.seconds or 0 for rating in ratings],
+            "live": [True] * len(ratings),
+        }
+        if not all(abs(score) <= MAX_SCORE for score in values["score"]):
+            raise InputError(f"a score must be a number from -{MAX_SCORE:g} to {MAX_SCORE:g}")
+        if len(self._numbers["system"].keys() | names["system"]) > MAX_SYSTEMS:
+            raise InputError(f"a campaign can compare at most {MAX_SYSTEMS} systems")
+        for field, numbers in self._numbers.items():
+            values[field] = [numbers.setdefault(name, len(numbers)) for name in names[field]]
+        first = len(self._columns["live"])
+        for field, column in self._columns.items():
+            column.extend(values[field])
         self._live += len(ratings)
-        self._outcomes = {}
+        self._outcome = None
         return range(first, first + len(ratings))
 
     def forget(self, numbers: Iterable[int]) -> None:
@@ -85,7 +97,7 @@ class Scoreboard:
         rows, live = np.unique(np.fromiter(numbers, np.int64)), self.standing
         self._live += stands * len(rows) - int(live[rows].sum())
         live[rows] = stands
-        self._outcomes = {}
+        self._outcome = None
 
     @property
     def standing(self) -> Array:
@@ -95,7 +107,7 @@ class Scoreboard:
     def set_blocked(self, rater: str, blocked: bool) -> None:
         """A blocked rater's ratings are kept, and count for nothing."""
         self._blocked = sorted({*self._blocked, rater} if blocked else {*self._blocked} - {rater})
-        self._outcomes = {}
+        self._outcome = None
 
     def outcome(self, method: str = DEFAULT_METHOD) -> "Outcome":
         # scipy is slow to import, and most commands that wake the evaluator fit nothing.
@@ -103,9 +115,11 @@ class Scoreboard:
 
         if method not in METHODS:
             raise InputError(f"there is no method {method!r}; there are: {', '.join(METHODS)}")
-        if (key := (method, self.lower_is_better)) not in self._outcomes:
-            self._outcomes[key] = Outcome(self._sheet(), method)
-        return self._outcomes[key]
+        if method != DEFAULT_METHOD:
+            return Outcome(self._sheet(), method)
+        if self._outcome is None:
+            self._outcome = Outcome(self._sheet(), method)
+        return self._outcome
 
     def _sheet(self) -> Sheet:
         """The ratings that count, numbered afresh so that every name in it has some."""
