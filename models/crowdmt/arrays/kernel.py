@@ -7,7 +7,7 @@ import numba
 from numba.extending import register_jitable
 
 from crowdmt.arrays.cache import keep_kernels_by_source
-from crowdmt.arrays.cache_faults import cache_for
+from crowdmt.arrays.loading import cache_for
 
 keep_kernels_by_source()
 

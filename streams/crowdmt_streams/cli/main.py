@@ -40,7 +40,8 @@ def _run() -> None:
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
         importlib.import_module(module.name)
     logging.basicConfig(format="%(message)s")
-    logging.getLogger("crowdmt_streams").setLevel(logging.INFO)
+    for package in ("crowdmt", "crowdmt_streams"):
+        logging.getLogger(package).setLevel(logging.INFO)
     try:
         cli(prog_name="crowdmt")
     except CrowdmtError as error:

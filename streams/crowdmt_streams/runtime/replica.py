@@ -13,7 +13,6 @@ from fasteners import ReaderWriterLock
 from crowdmt_streams.agents.base import Agent
 from crowdmt_streams.events.project import ProjectCreated
 from crowdmt_streams.runtime import snapshots
-from crowdmt_streams.runtime.compiling import announce_compiling
 from crowdmt_streams.runtime.journal import END_OF_TIME, Journal
 from crowdmt_streams.topology import Role
 
@@ -33,7 +32,6 @@ _importing = threading.Lock()
 def implementation(role: Role) -> Callable[[ProjectCreated], Agent]:
     """Imports the agent's class. numba breaks if two threads import it at once."""
     with _importing:
-        announce_compiling()
         agent_class: Callable[[ProjectCreated], Agent] = pkgutil.resolve_name(role.implementation)
     return agent_class
 

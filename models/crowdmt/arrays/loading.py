@@ -1,4 +1,4 @@
-"""Compiled kernels are only a cache, but numba stops at any trouble with their files."""
+"""Loads and saves compiled kernels. They are only a cache, so no trouble with them is fatal."""
 
 import logging
 from contextlib import suppress
@@ -8,6 +8,11 @@ from typing import Any
 
 from numba.core import caching
 from numba.core.runtime import rtsys
+
+
+@cache
+def _announce_once() -> None:
+    logging.getLogger(__name__).info("Compiling for this machine; each feature does so once.")
 
 
 @cache
@@ -23,14 +28,17 @@ class _ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
         # numba would first import all that it needs to compile, which takes a fifth of a second.
         # Compiled code needs only its run-time library.
         rtsys.initialize(context)
+        compiled = None
         try:
             with self._guard_against_spurious_io_errors():
-                return self._load_overload(signature, context)
+                compiled = self._load_overload(signature, context)
         except (EOFError, UnpicklingError):
             # numba does not flush its files, so a power cut can leave them short.
             with suppress(OSError):
                 self.flush()
-            return None
+        if compiled is None:
+            _announce_once()
+        return compiled
 
     def save_overload(self, *arguments: Any) -> None:
         try:
