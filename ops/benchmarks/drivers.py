@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import httpx
 from measuring import command, read_lines
+from msgspec.structs import asdict
 
 from crowdmt.crowd.panel import Panel
 from crowdmt.evaluation.scoreboard import Scoreboard
@@ -20,6 +21,8 @@ from crowdmt.formats.ratings import read_ratings
 from crowdmt.mt.engine import Engine
 from crowdmt.mt.origin import Origin
 from crowdmt.selection.pool import Pool
+from crowdmt_streams.events.selection import sentence_id_for
+from crowdmt_streams.service.export import Pair
 
 FEATURES = {
     "learn": "pairs",
@@ -71,8 +74,12 @@ class Library:
         return len(work.edits)
 
     def export(self, work):
-        rows = ({"source": row.source, "translation": row.target} for row in self.rows)
-        return write_pairs(work.exported, None, rows, ("source", "translation"))
+        """With the command's columns."""
+        pairs = (
+            Pair(sentence_id_for(row.source), row.source, row.target, "corpus", f"1.{number}")
+            for number, row in enumerate(self.rows)
+        )
+        return write_pairs(work.exported, None, map(asdict, pairs), Pair.__struct_fields__)
 
     def add(self, work):
         return len(self.pool.add([row.text for row in read_sentences(work.pool, options())]))

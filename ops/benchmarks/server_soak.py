@@ -4,6 +4,7 @@ Events are stored one to an entry, as a producer's are, and the server's agents 
 its models hold is measured twice: as their snapshots, and as a new server on the same data.
 """
 
+import shutil
 import statistics
 import time
 
@@ -29,6 +30,8 @@ CAMPAIGN_EVENTS = 50_000
 """A new campaign starts so often. A campaign's scores are fitted to all its ratings."""
 PROBES = 20
 POLL_SECONDS = 0.02
+LULL_SECONDS = 10
+"""For snapshots to be saved, before memory is read and the data is copied."""
 PROMPT = [role for role in DECIDERS if role is not EVALUATOR]
 """The evaluator rests between fits, and no producer waits for it."""
 
@@ -54,6 +57,18 @@ def median_ms(request, cases):
     return 1000 * statistics.median(timed(request, *c, clock=time.perf_counter)[1] for c in cases)
 
 
+def new_server_megabytes(data):
+    copy = shutil.copytree(data, data.with_name("copy"), ignore=shutil.ignore_patterns("*.draft"))
+    with serving(copy) as server, projects.open_runtime(copy) as runtime:
+        # One more of each kind makes every agent load its model.
+        project = runtime.project("engine")
+        project.append(batch_of_events(np.random.default_rng(0), 0, PROBES))
+        wait_for_agents(project)
+        used = megabytes(server.process.pid)
+    shutil.rmtree(copy)
+    return used
+
+
 def soak(folder, events):
     data, draw, stage = folder / "soak", np.random.default_rng(2), events // STAGES
     Commands(data)
@@ -67,11 +82,11 @@ def soak(folder, events):
     )
     print_heading(
         *("events", "journal entries", "server's CPU µs an event", "an edit, ms"),
-        *("a translation, ms", "server, MB", "latest snapshots, MB"),
+        *("a translation, ms", "server, MB", "a new server, MB", "latest snapshots, MB"),
     )
     with serving(data) as server:
         pid = server.process.pid
-        print_row(0, project.journal.end(), "", "", "", megabytes(pid), 0)
+        print_row(0, project.journal.end(), "", "", "", megabytes(pid), "", 0)
         for start in range(0, stage * STAGES, stage):
             before = cpu_seconds(pid)
             for first in range(start, start + stage, BATCH):
@@ -83,13 +98,9 @@ def soak(folder, events):
             sources, targets = generate(draw, PROBES)
             translating = median_ms(server.translations, [([line],) for line in sources])
             editing = median_ms(server.send_edit, zip(sources, targets, strict=True))
+            time.sleep(LULL_SECONDS)
             print_row(
                 *(f"{start + stage:,}", f"{project.journal.end():,}", round(1e6 * each)),
-                *(editing, translating, megabytes(pid), snapshot_megabytes()),
+                *(editing, translating, megabytes(pid), new_server_megabytes(data)),
+                snapshot_megabytes(),
             )
-    with serving(data) as server:
-        # One more of each kind makes every agent load its model.
-        project.append(batch_of_events(draw, events, PROBES))
-        wait_for_agents(project)
-        again = megabytes(server.process.pid)
-        print_row("a new server", "", "", "", "", again, snapshot_megabytes())
