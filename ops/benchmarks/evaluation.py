@@ -8,7 +8,9 @@ import tempfile
 import time
 from collections import defaultdict
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
+from random import Random
 from types import SimpleNamespace
 
 import numpy as np
@@ -16,7 +18,7 @@ from measuring import arguments, print_heading, print_row, timed
 
 from crowdmt.evaluation import planning
 from crowdmt.evaluation.experts import compare, correlation
-from crowdmt.evaluation.protocols import METHODS
+from crowdmt.evaluation.protocols import METHODS, Kind
 from crowdmt.evaluation.results import Rating, SegmentScore
 from crowdmt.evaluation.scoreboard import Scoreboard
 from crowdmt.formats.options import ReadOptions
@@ -27,6 +29,9 @@ PARTS = {"tuning half": (0,), "other half": (1,), "all": (0, 1)}
 PEER = "crowd-kit Dawid-Skene"
 SEEDS = 20
 RESAMPLES = 200
+FLAGS = ("constant", "fails-controls", "disagrees")
+DAMAGE = 2
+"""How many points of five a degraded copy is worth less than its original."""
 SCENARIOS = {
     "2 equal": (0, 0),
     "5 equal": (0, 0, 0, 0, 0),
@@ -187,6 +192,47 @@ def stopping(runs):
             print_row(label, shown, *(f"{share:.1%}" for share in shares), round(ratings))
 
 
+def ever_flagged(pages, looks=40):
+    """The raters who have each flag at any look, as pages of ratings come in."""
+    board, flagged = Scoreboard(), defaultdict(set)
+    for start, end in pairwise([0, *np.unique(np.geomspace(10, len(pages), looks).astype(int))]):
+        board.learn([rating for page in pages[start:end] for rating in page])
+        for row in board.outcome().raters:
+            for flag in row.flags:
+                flagged[flag].add(row.rater)
+    return [flagged[flag] for flag in FLAGS]
+
+
+def simulated_pages(seed, raters=20, careless=2, pages=1500, systems=5):
+    """Scores from 1 to 5, with a degraded copy on a quarter. The first raters score at random."""
+    chance = np.random.default_rng(seed)
+    bias, noise = chance.normal(0, 0.5, raters), chance.uniform(0.4, 1, raters)
+    truth = chance.normal(0, 0.7, (pages // 2, 1)) + chance.normal(0, 0.7, (pages // 2, systems))
+    for page in range(pages):
+        rater, segment = chance.integers(raters), page // 2
+        felt = chance.normal([*truth[segment], truth[segment, 0] - DAMAGE], noise[rater])
+        scores = (3 + bias[rater] + chance.normal(0, 0.3) + felt).round().clip(1, 5)
+        *plain, degraded = chance.integers(1, 6, systems + 1) if rater < careless else scores
+        names = str(segment), f"{'careless' if rater < careless else 'honest'} {rater}"
+        rows = [Rating(names[0], str(n), names[1], score) for n, score in enumerate(plain)]
+        yield rows + [rows[0]._replace(score=degraded, kind=Kind.DEGRADED)] * (page % 4 == 0)
+
+
+def flags(data):
+    print_heading("raters", "how many", *FLAGS)
+    for name in SETS:
+        pages = defaultdict(list)
+        for path in sorted({*(data / name).glob("*.csv")} - {data / name / "expert.csv"}):
+            for rating in read_ratings(path, ReadOptions()):
+                pages[rating.segment_id, rating.rater].append(rating)
+        shuffled = Random(0).sample(list(pages.values()), len(pages))
+        print_row(name, len({rater for _, rater in pages}), *map(len, ever_flagged(shuffled)))
+    runs = [ever_flagged(list(simulated_pages(seed))) for seed in range(SEEDS)]
+    for kind, count in (("honest", 18), ("careless", 2)):
+        found = [[sum(r.startswith(kind) for r in raters) for raters in run] for run in runs]
+        print_row(f"simulated, {kind}", count * SEEDS, *np.sum(found, axis=0))
+
+
 def speed(size=100_000):
     """From writing one rating until the new scores are in the journal."""
     from crowdmt_streams.events import evaluation
@@ -207,7 +253,7 @@ def speed(size=100_000):
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parts = ["experts", "half", "intervals", "stopping", "speed"]
+    parts = ["experts", "half", "intervals", "stopping", "flags", "speed"]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--runs", type=int, default=100, help="simulated campaigns of each kind")
     options = parser.parse_args()
@@ -217,6 +263,7 @@ if __name__ == "__main__":
         "half": lambda: with_half_the_ratings(folder),
         "intervals": lambda: intervals(folder),
         "stopping": lambda: stopping(options.runs),
+        "flags": lambda: flags(folder),
         "speed": speed,
     }
     for part in options.only:

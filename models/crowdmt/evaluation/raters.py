@@ -21,7 +21,9 @@ CAREFUL_PASSES, CARELESS_PASSES, CAREFUL_SHARE = 0.8, 0.45, 0.95
 REPEAT_TOLERANCE = 0.25
 """The share of the scale by which a repeated rating may differ."""
 CONSTANT_AFTER = 30
-FLAG_DEVIATIONS = 3.0
+FALSE_ALARM = 0.01
+"""By Ville's inequality, the most that a careful rater risks of ever failing the controls."""
+FLAG_DEVIATIONS = 4.0
 
 
 class Trust(NamedTuple):
@@ -46,18 +48,16 @@ def assess(sheet: Sheet, items: Groups, pages: Groups, values: Array) -> Trust:
     agreement = (correlations * compared + usual * AGREEMENT_PRIOR) / (compared + AGREEMENT_PRIOR)
     uncertainty = 1 / np.sqrt(compared + AGREEMENT_PRIOR)
     controls, passed = _controls(ratings, sheet.degraded, sheet.repeats)
-    care = expit(
-        logit(CAREFUL_SHARE)
-        + passed * np.log(CAREFUL_PASSES / CARELESS_PASSES)
-        + (controls - passed) * np.log((1 - CAREFUL_PASSES) / (1 - CARELESS_PASSES))
-    )
+    for_care = passed * np.log(CAREFUL_PASSES / CARELESS_PASSES)
+    for_care += (controls - passed) * np.log((1 - CAREFUL_PASSES) / (1 - CARELESS_PASSES))
+    care = expit(logit(CAREFUL_SHARE) + for_care)
     raters = ratings.raters
     constant = (raters.sums() >= CONSTANT_AFTER) & ~raters.varies(ratings.scores)
     care = np.where(constant, 0, np.minimum(care / CAREFUL_SHARE, 1))
     weights = care * (agreement + SOFTENING) / (max(usual, 0) + SOFTENING)
     flags = {
         "constant": constant,
-        "fails-controls": ~constant & (care < 0.5),
+        "fails-controls": ~constant & (for_care < np.log(FALSE_ALARM)),
         "disagrees": (correlations < usual / 3)
         & ((usual - correlations) * np.sqrt(compared) > FLAG_DEVIATIONS),
     }
