@@ -11,8 +11,14 @@ from sacrebleu.metrics import BLEU, CHRF
 
 from crowdmt.crowd.methods import DEFAULT_METHOD
 from crowdmt.crowd.panel import Panel
+from crowdmt.evaluation.metrics import resample
 
 REFRESH_GROWTH = 1.25
+
+
+def half_of(sentence: str) -> int:
+    """0 for the tuning half, and 1 for the held-out half."""
+    return crc32(sentence.encode()) % 2
 
 
 @dataclass
@@ -49,11 +55,17 @@ class CrowdSet:
         """Case-sensitive BLEU: all (tuning half / held-out half)."""
         scores = []
         for halves in ((0, 1), (0,), (1,)):
-            part = [name for name in picks if crc32(name.encode()) % 2 in halves]
+            part = [name for name in picks if half_of(name) in halves]
             references = list(zip(*(self.references[name] for name in part), strict=True))
             score = BLEU(force=True).corpus_score([picks[name] for name in part], references)
             scores.append(score.score)
         return "{:.1f} ({:.1f} / {:.1f})".format(*scores)
+
+    def resampled_bleu(self, seed: int) -> list[float]:
+        """Of the picks for the held-out half's sentences, drawn with replacement."""
+        picks = {name: text for name, text in self.picks(self.panel()).items() if half_of(name)}
+        references = list(zip(*(self.references[name] for name in picks), strict=True))
+        return resample(BLEU(force=True), list(picks.values()), references, seed)
 
     def real_quality(self, relative: bool = True) -> dict[str, float]:
         """Each worker's mean chrF against the references, less each sentence's mean if relative."""

@@ -30,7 +30,6 @@ class BuyingRule:
     fewest: int = 1
     most: int = 4
     confidence: float = 0.55
-    gold_share: float = 0.1
     entry_answers: int = 0
     entry_score: float = 0.2
     approval_floor: float = 0.85
@@ -40,7 +39,7 @@ class BuyingRule:
             raise InputError("Answers for each sentence: the fewest must be from 1 to the most.")
         if self.entry_answers < 0:
             raise InputError("The entry test cannot have fewer than 0 sentences.")
-        for name in ("confidence", "gold_share", "entry_score", "approval_floor"):
+        for name in ("confidence", "entry_score", "approval_floor"):
             if not 0 <= getattr(self, name) <= 1:
                 raise InputError(f"The {name.replace('_', ' ')} must be from 0 to 1.")
 

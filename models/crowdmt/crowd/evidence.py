@@ -5,11 +5,15 @@ from itertools import islice
 
 import numpy as np
 
+from crowdmt.arrays.columns import Record
+from crowdmt.crowd.agreement import usual
 from crowdmt.crowd.gamers import JUDGED_ON, habit_window
-from crowdmt.crowd.records import GROUP, NONE, WORKER
-from crowdmt.crowd.reliability import WINDOW, age, estimate, post
-from crowdmt.crowd.reports import Evidence, Example
+from crowdmt.crowd.methods import PUBLISHED, check_method
+from crowdmt.crowd.records import GROUP, NONE, USUAL_AGREEMENT, WORKER
+from crowdmt.crowd.reliability import NOISE, PRIOR_WEIGHT, WINDOW, age, estimate, post
+from crowdmt.crowd.reports import Evidence, Example, WorkerReport
 from crowdmt.crowd.store import Store
+from crowdmt.crowd.vote import rel
 
 # In the order of the flags' bits.
 SIGNS = {
@@ -22,12 +26,56 @@ SIGNS = {
     "pastes-machine": "equal a machine translation that gold or other workers do not bear out",
     "pastes-in-group": "equal another worker's, though gold or other workers do not bear them out",
 }
+_FLAGGED_RELIABILITY = 0.25
+_NEWCOMER_UNCERTAINTY = NOISE / PRIOR_WEIGHT**0.5
 _EXAMPLES = 3
 _HISTORY_POINTS = 50
 
 
-def flag_names(bits: int) -> tuple[str, ...]:
-    return tuple(name for flag, name in enumerate(SIGNS) if bits >> flag & 1) if bits else ()
+def report(store: Store, name: str, scale: float | None) -> WorkerReport:
+    """Given a `rel_scale`, reliability is the published rel(w)."""
+    worker = store.book.workers[store.worker(name)]
+    bits, golden = open_flags(worker), int(worker["gold_answers"])
+    flags = tuple(flag for bit, flag in enumerate(SIGNS) if bits >> bit & 1) if bits else ()
+    if scale is None:
+        reliability = _reliability(store, worker) * (_FLAGGED_RELIABILITY if flags else 1.0)
+    else:
+        reliability = rel(worker) / scale
+    return WorkerReport(
+        worker=name,
+        answers=int(worker["answers"]),
+        reliability=reliability,
+        status="blocked" if worker["blocked"] else "flagged" if flags else "active",
+        uncertainty=uncertainty(worker),
+        flags=flags,
+        compared=int(worker["compared"]),
+        gold_answers=golden,
+        gold_score=float(worker["gold_score"]) / golden if golden else None,
+        approved=int(worker["approved"]),
+        rejected=int(worker["rejected"]),
+    )
+
+
+def rel_scale(store: Store, method: str) -> float | None:
+    """An answer can match several, so rel(w) is divided by the highest if that tops 1."""
+    check_method(method)
+    if method not in PUBLISHED:
+        return None
+    workers = store.book.workers
+    return float(np.max(workers["matches"] / np.maximum(1, workers["counted"]), initial=1.0))
+
+
+def open_flags(worker: Record) -> int:
+    """A bit for each suspicion that the lead has not overruled."""
+    return int(worker["suspicions"]) & ~int(worker["overruled"])
+
+
+def uncertainty(worker: Record) -> float:
+    return float(worker["uncertainty"]) or _NEWCOMER_UNCERTAINTY
+
+
+def _reliability(store: Store, worker: Record) -> float:
+    return min(1.0, max(0.0, usual(store.book.norms, USUAL_AGREEMENT) + float(worker["quality"])))
 
 
 def answers_by(store: Store, worker: int) -> Iterator[int]:
@@ -58,8 +106,8 @@ def gather_evidence(store: Store, number: int) -> list[Evidence]:
     return found
 
 
-def quality_history(store: Store, number: int) -> list[tuple[int, float]]:
-    """The worker's quality after so many answers, each answer judged by all that is known now."""
+def reliability_history(store: Store, number: int) -> list[tuple[int, float]]:
+    """The worker's reliability after so many answers, each judged by all that is known now."""
     answers = list(answers_by(store, number))[::-1]
     step = -(-len(answers) // _HISTORY_POINTS)
     worker = np.zeros(1, WORKER)[0]
@@ -69,7 +117,7 @@ def quality_history(store: Store, number: int) -> list[tuple[int, float]]:
         post(worker, store.book.answers[answer], 1)
         if (len(answers) - given) % step == 0:
             estimate(worker)
-            points.append((given, float(worker["quality"])))
+            points.append((given, _reliability(store, worker)))
     return points
 
 

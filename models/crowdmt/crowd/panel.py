@@ -3,16 +3,22 @@
 from itertools import islice
 from typing import Self
 
-import numpy as np
-
 from crowdmt.arrays.columns import Record
 from crowdmt.crowd import seating
 from crowdmt.crowd.agreement import settle, usual
-from crowdmt.crowd.evidence import answers_by, flag_names, gather_evidence, quality_history
+from crowdmt.crowd.evidence import (
+    answers_by,
+    gather_evidence,
+    open_flags,
+    rel_scale,
+    reliability_history,
+    report,
+    uncertainty,
+)
 from crowdmt.crowd.methods import DEFAULT_METHOD, PUBLISHED, check_method
 from crowdmt.crowd.picking import pick, scores, shares
 from crowdmt.crowd.records import COMPARED, NONE, USUAL_AGREEMENT
-from crowdmt.crowd.reliability import NOISE, PRIOR_WEIGHT, WINDOW, standing
+from crowdmt.crowd.reliability import WINDOW, standing
 from crowdmt.crowd.reports import AnswerReport, AnswerStatus, Choice, Evidence, WorkerReport
 from crowdmt.crowd.store import Store, check_texts
 from crowdmt.crowd.vote import vote
@@ -20,8 +26,6 @@ from crowdmt.errors import InputError
 from crowdmt.state import State
 
 _REFRESH_PASSES = 3
-_FLAGGED_RELIABILITY = 0.25
-_NEWCOMER_UNCERTAINTY = NOISE / PRIOR_WEIGHT**0.5
 
 
 class Panel:
@@ -159,22 +163,21 @@ class Panel:
 
     def worker(self, name: str, method: str = DEFAULT_METHOD) -> WorkerReport:
         """Someone who has not answered yet is reported as a newcomer."""
-        return self._report(name, self._rel_scale(method))
+        return report(self._store, name, rel_scale(self._store, method))
 
     def workers(self, method: str = DEFAULT_METHOD) -> list[WorkerReport]:
         """Everyone with an answer or a block, most reliable first."""
-        scale = self._rel_scale(method)
-        reports = [self._report(name, scale) for name in self._store.worker_names[1:]]
-        listed = [report for report in reports if report.answers or report.status == "blocked"]
-        return sorted(listed, key=lambda report: (-report.reliability, report.worker))
+        scale = rel_scale(self._store, method)
+        reports = [report(self._store, name, scale) for name in self._store.worker_names[1:]]
+        listed = [each for each in reports if each.answers or each.status == "blocked"]
+        return sorted(listed, key=lambda each: (-each.reliability, each.worker))
 
     def evidence(self, worker: str) -> list[Evidence]:
         return gather_evidence(self._store, self._store.worker(worker))
 
     def history(self, worker: str) -> list[tuple[int, float]]:
         """Up to 50 points of (answers given, reliability), before any flag lowers it."""
-        points = quality_history(self._store, self._store.worker(worker))
-        return [(given, self._reliability(quality)) for given, quality in points]
+        return reliability_history(self._store, self._store.worker(worker))
 
     def is_flagged(self, worker: str) -> bool:
         return self._is_flagged(self._store.worker(worker))
@@ -193,7 +196,7 @@ class Panel:
     def promise(self, worker: str) -> float:
         """A hopeful estimate of the worker's next answer: their standing plus a standard error."""
         record = self._store.book.workers[self._store.worker(worker)]
-        return standing(record) + (float(record["uncertainty"]) or _NEWCOMER_UNCERTAINTY)
+        return standing(record) + uncertainty(record)
 
     def is_due_for_check(self, answer: int, interval: int) -> bool:
         """Whether this is its worker's `interval`th answer, with none compared since the last."""
@@ -254,7 +257,7 @@ class Panel:
         return self._store.text(book.sentences[book.answers[answer]["sentence"]]["name"])
 
     def _is_flagged(self, number: int) -> bool:
-        return bool(_open_flags(self._store.book.workers[number]))
+        return bool(open_flags(self._store.book.workers[number]))
 
     def _status(self, record: Record) -> AnswerStatus:
         if record["counts"]:
@@ -262,41 +265,3 @@ class Panel:
         if record["review"] < 0:
             return "rejected"
         return "blocked" if self._store.book.workers[record["worker"]]["blocked"] else "replaced"
-
-    def _reliability(self, quality: float) -> float:
-        return min(1.0, max(0.0, self.usual_agreement + quality))
-
-    def _rel_scale(self, method: str) -> float | None:
-        """An answer can match several, so rel(w) is divided by the highest if that tops 1."""
-        check_method(method)
-        if method not in PUBLISHED:
-            return None
-        workers = self._store.book.workers
-        return float(np.max(workers["matches"] / np.maximum(1, workers["counted"]), initial=1.0))
-
-    def _report(self, name: str, rel_scale: float | None) -> WorkerReport:
-        worker = self._store.book.workers[self._store.worker(name)]
-        flags = flag_names(_open_flags(worker))
-        if rel_scale is None:
-            reliability = self._reliability(float(worker["quality"]))
-            reliability *= _FLAGGED_RELIABILITY if flags else 1.0
-        else:
-            reliability = int(worker["matches"]) / max(1, int(worker["counted"])) / rel_scale
-        golden = int(worker["gold_answers"])
-        return WorkerReport(
-            worker=name,
-            answers=int(worker["answers"]),
-            reliability=reliability,
-            status="blocked" if worker["blocked"] else "flagged" if flags else "active",
-            uncertainty=float(worker["uncertainty"]) or _NEWCOMER_UNCERTAINTY,
-            flags=flags,
-            compared=int(worker["compared"]),
-            gold_answers=golden,
-            gold_score=float(worker["gold_score"]) / golden if golden else None,
-            approved=int(worker["approved"]),
-            rejected=int(worker["rejected"]),
-        )
-
-
-def _open_flags(worker: Record) -> int:
-    return int(worker["suspicions"]) & ~int(worker["overruled"])

@@ -1,7 +1,7 @@
 """The published ways to pick (Ambati, Vogel and Carbonell, 2010), which know only exact matches."""
 
 from crowdmt.arrays.columns import Array, Record
-from crowdmt.arrays.kernel import kernel, step
+from crowdmt.arrays.kernel import kernel
 from crowdmt.arrays.table import combine
 from crowdmt.crowd.methods import MAJORITY, PUBLISHED, VOTE
 from crowdmt.crowd.records import NONE
@@ -9,7 +9,7 @@ from crowdmt.crowd.records import NONE
 _VOTE, _MAJORITY = PUBLISHED.index(VOTE), PUBLISHED.index(MAJORITY)
 
 
-@step
+@kernel
 def rel(worker: Record) -> float:
     """rel(w): matches with other workers' translations, over the translations by w."""
     return float(worker.matches / max(1, worker.counted))

@@ -50,7 +50,7 @@ def score(
 ) -> Scores:
     """Corpus scores. `lowercase` is sacreBLEU's `--lowercase --chrf-lowercase`."""
     _check(hypotheses, references)
-    bleu, chrf = _metrics(target_language, lowercase)
+    bleu, chrf = bleu_and_chrf(target_language, lowercase)
     return Scores(
         bleu.corpus_score(hypotheses, references).score,
         chrf.corpus_score(hypotheses, references).score,
@@ -65,27 +65,26 @@ def intervals(
     """Bootstrap intervals (Koehn, 2004), seeded so that a report can be repeated."""
     _check(hypotheses, references)
     bleu, chrf = (
-        _bootstrap(metric, hypotheses, references)
-        for metric in _metrics(target_language, lowercase)
+        tuple(np.percentile(resample(metric, hypotheses, references), [2.5, 97.5]).tolist())
+        for metric in bleu_and_chrf(target_language, lowercase)
     )
     return Intervals(len(hypotheses), bleu, chrf)
 
 
-def _metrics(language: str, lowercase: bool) -> tuple[Any, Any]:
+def bleu_and_chrf(language: str, lowercase: bool = False) -> tuple[Any, Any]:
     bleu = BLEU(lowercase=lowercase, tokenize=tokeniser_for(language), force=True)
     return bleu, CHRF(lowercase=lowercase)
 
 
-def _bootstrap(
-    metric: Any, hypotheses: Sequence[str], references: References
-) -> tuple[float, float]:
+def resample(
+    metric: Any, hypotheses: Sequence[str], references: References, seed: int = 0
+) -> list[float]:
+    """A sacreBLEU metric's score on each of many test sets drawn from this one."""
     # sacreBLEU's own bootstrap takes its seed from the environment and gives only a half-width.
     statistics = np.array(metric._extract_corpus_statistics(hypotheses, references))
-    draws = np.random.default_rng(0).integers
+    draws = np.random.default_rng(seed).integers
     samples = (statistics[draws(len(statistics), size=len(statistics))] for _ in range(RESAMPLES))
-    scores = [metric._compute_score_from_stats(rows.sum(axis=0).tolist()).score for rows in samples]
-    low, high = np.percentile(scores, [2.5, 97.5])
-    return float(low), float(high)
+    return [metric._compute_score_from_stats(rows.sum(axis=0).tolist()).score for rows in samples]
 
 
 def _check(hypotheses: Sequence[str], references: References) -> None:

@@ -17,12 +17,11 @@ class Groups(NamedTuple):
         """Each group's sum of `values`, or its number of rows."""
         return np.bincount(self.of, values, self.size).astype(float, copy=False)
 
-    def means(self, values: Array, weights: Array | None = None) -> Array:
-        weighted = values if weights is None else values * weights
-        return ratio(self.sums(weighted), self.sums(weights))
+    def means(self, values: Array) -> Array:
+        return ratio(self.sums(values), self.sums())
 
-    def centre(self, values: Array, weights: Array | None = None) -> Array:
-        return np.asarray(values - self.means(values, weights)[self.of])
+    def centre(self, values: Array) -> Array:
+        return np.asarray(values - self.means(values)[self.of])
 
     def take(self, rows: Array) -> "Groups":
         return Groups(self.of[rows], self.size)

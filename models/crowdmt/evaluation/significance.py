@@ -25,12 +25,11 @@ def paired_bootstrap(
     outputs: Mapping[str, Sequence[str]], references: Sequence[Sequence[str]], language: str
 ) -> Metrics:
     """The figures of `sacrebleu --paired-bs`."""
-    from sacrebleu.metrics import BLEU, CHRF
     from sacrebleu.significance import PairedTest
 
-    from crowdmt.evaluation.metrics import tokeniser_for
+    from crowdmt.evaluation.metrics import bleu_and_chrf
 
-    metrics = {"bleu": BLEU(tokenize=tokeniser_for(language), force=True), "chrf": CHRF()}
+    metrics = dict(zip(("bleu", "chrf"), bleu_and_chrf(language), strict=True))
     signatures, results = PairedTest(list(outputs.items()), metrics, references, test_type="bs")()
     bleu, chrf = (
         [

@@ -8,20 +8,18 @@ from typing import NamedTuple
 from crowdmt.crowd.panel import Panel
 from crowdmt.errors import InputError
 from crowdmt.evaluation.metrics import score
-from crowdmt.mt.engine import Engine
 from crowdmt.mt.origin import Origin
 from crowdmt.selection.names import DEFAULT_STRATEGY
 from crowdmt.selection.pool import Pool
 from crowdmt.simulation.curves import Point
 from crowdmt.simulation.table import Row, published_table
+from crowdmt.simulation.training import Pair, new_engine, teach
 from crowdmt.simulation.workers import SimulatedCrowd
 from crowdmt.text.tokens import count_words, normalise
 
 PUBLISHED_SIZE = 1000
 FEWEST_PAIRS = 3
 _SMALL_SHARE = 10
-
-Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -70,9 +68,7 @@ def split(pairs: Sequence[Pair], test: Sequence[Pair] | None = None) -> Corpus:
 def rehearse(corpus: Corpus, strategy: str, seed: int, plan: Plan) -> Iterator[Point]:
     """A point for the starting pairs, then one for each round until the pool runs out."""
     start, rest = _draw_start(corpus, seed, plan)
-    engine = Engine(*plan.languages, learn_targets=not plan.target_text)
-    if plan.target_text:
-        engine.translator.learn_target_text(plan.target_text)
+    engine = new_engine(plan.languages, plan.target_text)
     pool = Pool()
     pool.add([source for source, _ in rest])
     engine.on_aligned = lambda pairs, alignments: pool.align(pairs, alignments.links)
@@ -93,10 +89,8 @@ def rehearse(corpus: Corpus, strategy: str, seed: int, plan: Plan) -> Iterator[P
             origin = Origin.CROWD
             sentences += len(bought)
             words += sum(count_words(source) for source, _ in bought)
-        sources = [source for source, _ in bought]
-        pool.learn(sources)
-        engine.learn(sources, [target for _, target in bought], origin)
-        engine.revisit()
+        pool.learn([source for source, _ in bought])
+        teach(engine, bought, origin)
         output = engine.translate(test_sources)
         scores = score(output, [references], plan.languages[1], plan.lowercase)
         money = words * max(1, plan.answers) * plan.price

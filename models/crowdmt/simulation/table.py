@@ -6,11 +6,9 @@ from typing import NamedTuple
 from crowdmt.crowd.methods import AGREEMENT, ALL, MAJORITY, RANDOM, VOTE
 from crowdmt.crowd.panel import Panel
 from crowdmt.evaluation.metrics import score
-from crowdmt.mt.engine import Engine
 from crowdmt.mt.origin import Origin
+from crowdmt.simulation.training import Pair, new_engine, teach
 from crowdmt.simulation.workers import SimulatedCrowd, machine_output
-
-Pair = tuple[str, str]
 
 _EXPERT = "expert"
 # The five published rows in their order, then the default method.
@@ -44,10 +42,8 @@ def published_table(
 
     Pairs are a source and its reference. With `target_text`, the language model learns only that.
     """
-    first = Engine(*languages, learn_targets=not target_text)
-    if target_text:
-        first.translator.learn_target_text(target_text)
-    _learn(first, start, Origin.CORPUS)
+    first = new_engine(languages, target_text)
+    teach(first, start, Origin.CORPUS)
     panel = Panel()
     bought = [_buy(pairs, crowd, panel, answers) for pairs in rounds]
     sources, references = [source for source, _ in test], [reference for _, reference in test]
@@ -55,7 +51,7 @@ def published_table(
     for method, label in ROWS.items():
         engine, bleu = first.copy(), []
         for by_method in bought:
-            _learn(engine, by_method[method], Origin.CROWD)
+            teach(engine, by_method[method], Origin.CROWD)
             output = engine.translate(sources)
             bleu.append(score(output, [references], languages[1], lowercase).bleu)
         rows.append(Row(label, bleu))
@@ -77,8 +73,3 @@ def _buy(
         choices = [(source, panel.best(source, method)) for source, _ in pairs]
         bought[method] = [(source, choice.text) for source, choice in choices if choice]
     return bought
-
-
-def _learn(engine: Engine, pairs: Sequence[Pair], origin: Origin) -> None:
-    engine.learn([source for source, _ in pairs], [target for _, target in pairs], origin)
-    engine.revisit()

@@ -1,4 +1,5 @@
 import copy
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -192,3 +193,18 @@ def test_real_crowds_agree_with_experts(public_data, name, pearson, kendall):
     outcome = board_of(list(read_ratings(folder / "ratings.csv", ReadOptions()))).outcome()
     agreement = compare(outcome, read_expert_scores(folder / "expert.csv", ReadOptions()))
     assert agreement.system_correlation >= pearson and agreement.translation_kendall >= kendall
+
+
+def test_an_outcome_stays_as_it_was_and_follows_the_direction():
+    board = board_of(crowd({"A": 3, "B": 1}, segments=10))
+    first = board.outcome()
+    segments = first.segments
+    board.lower_is_better = True
+    assert board.outcome().systems[0].system == "B"
+    board.learn([Rating("new", "C", "x", 1)])
+    assert (first.systems[0].system, first.segments) == ("A", segments)
+
+
+def test_any_rows_with_a_rating_s_fields_are_learned():
+    ratings = crowd({"A": 1, "B": 0}, segments=5)
+    assert scores([SimpleNamespace(**rating._asdict()) for rating in ratings]) == scores(ratings)
