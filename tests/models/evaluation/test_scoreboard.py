@@ -208,3 +208,17 @@ def test_an_outcome_stays_as_it_was_and_follows_the_direction():
 def test_any_rows_with_a_rating_s_fields_are_learned():
     ratings = crowd({"A": 1, "B": 0}, segments=5)
     assert scores([SimpleNamespace(**rating._asdict()) for rating in ratings]) == scores(ratings)
+
+
+def test_a_system_gains_little_from_missing_a_rater_s_harsh_pages():
+    harsh = {(str(segment), "q") for segment in range(0, 200, 2)}
+    found = scores(
+        [
+            rating._replace(score=rating.score - 3 * is_harsh)
+            for rating in crowd({"A": 0, "B": 0, "lucky": 0}, segments=200, raters="pq")
+            if not (is_harsh := (rating.segment_id, rating.rater) in harsh)
+            or rating.system != "lucky"
+        ]
+    )
+    # Compared as raw means, it would lead by 0.75.
+    assert found["lucky"] - found["B"] < 0.3
