@@ -41,7 +41,13 @@ class Trust(NamedTuple):
 def assess(sheet: Sheet, items: Groups, pages: Groups, values: Array) -> Trust:
     """`values` are the plain ratings' percentiles."""
     ratings = sheet.plain
-    correlations, compared = _agreement(ratings, items, pages, values)
+    raters = ratings.raters
+    constant = (raters.sums() >= CONSTANT_AFTER) & ~raters.varies(ratings.scores)
+    # Nobody can agree with a constant rater, so meeting one must cost nothing.
+    rows = ~constant[raters.of]
+    correlations, compared = _agreement(
+        ratings.take(rows), items.take(rows), pages.take(rows), values[rows]
+    )
     usual = (correlations @ compared + USUAL_AGREEMENT * AGREEMENT_PRIOR) / (
         compared.sum() + AGREEMENT_PRIOR
     )
@@ -51,8 +57,6 @@ def assess(sheet: Sheet, items: Groups, pages: Groups, values: Array) -> Trust:
     for_care = passed * np.log(CAREFUL_PASSES / CARELESS_PASSES)
     for_care += (controls - passed) * np.log((1 - CAREFUL_PASSES) / (1 - CARELESS_PASSES))
     care = expit(logit(CAREFUL_SHARE) + for_care)
-    raters = ratings.raters
-    constant = (raters.sums() >= CONSTANT_AFTER) & ~raters.varies(ratings.scores)
     care = np.where(constant, 0, np.minimum(care / CAREFUL_SHARE, 1))
     weights = care * (agreement + SOFTENING) / (max(usual, 0) + SOFTENING)
     flags = {

@@ -222,3 +222,11 @@ def test_a_system_gains_little_from_missing_a_rater_s_harsh_pages():
     )
     # Compared as raw means, it would lead by 0.75.
     assert found["lucky"] - found["B"] < 0.3
+
+
+def test_meeting_only_a_constant_rater_costs_nothing():
+    honest = crowd({"A": 2, "B": 0}, segments=20, raters="p")
+    lazy = [rating._replace(rater="lazy", score=1) for rating in honest]
+    alone, beside = (board_of(given).outcome().raters[0] for given in (honest, honest + lazy))
+    assert beside == alone and alone.reliability > 0
+    assert board_of(lazy).outcome().raters[0].flags == ("constant",)
