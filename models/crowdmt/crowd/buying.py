@@ -15,7 +15,7 @@ NEWCOMER_ANSWERS = 10
 
 _ERRORS_OF_DOUBT = 2.0
 _UNRELIABLE_SHARE = 0.75
-_FEWEST_REVIEWS = 10
+_FEWEST_REVIEWS, _FEWEST_REJECTIONS = 10, 3
 _MOST_UNCHECKED = 10
 
 
@@ -59,8 +59,12 @@ class BuyingRule:
         report = panel.worker(worker)
         if report.status != "active":
             return report.status
-        reviews = report.approved + report.rejected
-        if reviews >= _FEWEST_REVIEWS and report.approved < self.approval_floor * reviews:
+        # Work needs no approval, so all that was not rejected stands. Rejected answers also leave
+        # the record that flags rest on, which must not let a cheat back in.
+        standing = report.answers - report.rejected
+        is_reviewed = report.approved + report.rejected >= _FEWEST_REVIEWS
+        is_mostly_rejected = report.rejected >= max(_FEWEST_REJECTIONS, standing + 1)
+        if (is_reviewed or is_mostly_rejected) and standing < self.approval_floor * report.answers:
             return "low-approval"
         if report.gold_answers < self.entry_answers:
             return "testing"

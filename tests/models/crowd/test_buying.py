@@ -70,6 +70,17 @@ def test_the_approval_floor(project):
 
 
 @pytest.mark.parametrize(
+    ("answers", "rejected", "admission"),
+    [(4, 4, "low-approval"), (2, 2, "admitted"), (9, 3, "admitted"), (100, 10, "admitted")],
+)
+def test_answers_that_were_not_rejected_count_as_approved(project, answers, rejected, admission):
+    project.work(answers, EXPERT, honest=0)
+    for answer in range(rejected):
+        project.panel.review(answer, approved=False)
+    assert BuyingRule().admission(project.panel, "expert") == admission
+
+
+@pytest.mark.parametrize(
     "settings", [{"fewest": 0}, {"fewest": 5}, {"confidence": float("nan")}, {"entry_answers": -1}]
 )
 def test_impossible_settings_are_refused(settings):
