@@ -197,6 +197,9 @@ def test_a_weaker_worker_waits_only_while_a_better_one_is_at_work(clinic):
             desk.write(Submission(source, worker.name, worker.answer(source, reference).text))
     desk.work("good0")
     assert desk.claim("weak") == "others-first"
+    desk.set_pay(per_task=1, budget=1)
+    assert desk.claim("weak") == "budget-spent"
+    desk.set_pay(per_task=1, budget=100)
     assert desk.claim("newcomer").worker == "newcomer"
     desk.wait(5)
     assert desk.claim("weak").worker == "weak"

@@ -95,14 +95,14 @@ class Granting:
         is_preferred = self._is_preferred(claim.worker)
         if not (task := self._task(seat, is_preferred)):
             return "no-tasks"
+        offer = Offer(task.sentence_id, terms.price(task.words))
         if not is_preferred and standing == "admitted" and self._are_better_at_work(claim):
-            return "others-first"
+            # Nobody is told to wait for a task that cannot be paid for.
+            return offer if offer.pay > self._available else "others-first"
         is_due = standing == "testing" or claim.draw < terms.tasks.gold_share * DRAWS
         if is_due and (gold := self._gold(claim, seat)):
             return Offer(gold, terms.price(count_words(books.sentences.by_id[gold].source)))
-        if standing == "testing":
-            return "test-unfinished"
-        return Offer(task.sentence_id, terms.price(task.words))
+        return "test-unfinished" if standing == "testing" else offer
 
     def _is_preferred(self, worker: str) -> bool:
         """Whether their next answer may well be as good as the crowd's average, which is at 0."""
