@@ -36,3 +36,21 @@ def test_translated_text_is_stored_only_where_the_project_says_so(project):
     assert not is_stored()
     settings.change(project, requests="pool")
     assert is_stored()
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "advice"),
+    [
+        ("rate_per_word", "0,01", "with a point"),
+        ("budget", "$5", "no currency sign"),
+        ("open_tasks", "1,000", "whole number"),
+        ("gold_share", "10%", "with a point"),
+        ("most_answers", "99", "number <= 8"),
+        ("paused", "yes", "true or false"),
+    ],
+)
+def test_a_bad_value_is_named_with_what_to_give(project, name, value, advice):
+    with pytest.raises(InputError) as refusal:
+        settings.change(project, **{name: value})
+    assert f"{name}={value}: " in str(refusal.value)
+    assert advice in str(refusal.value)
