@@ -286,14 +286,14 @@ def test_the_dashboard_draws_quality_and_rankings(http, project, clinic):
 
 
 def test_the_dashboard_reads_few_of_many_workers_again(project, monkeypatch):
-    from crowdmt.crowd.panel import Panel
+    from crowdmt.crowd import panel
 
     rows = [SubmissionRow(f"frase {n // 10}", f"w{n}", "sentence") for n in range(1000)]
     crowd.submit(project, rows, "answers")
     assert roster.overview(project, {}, 6).statuses["active"] == 1000
     crowd.rule(project, "w999", "block")
-    reads, report = [], Panel._report
-    monkeypatch.setattr(Panel, "_report", lambda *given: reads.append(1) or report(*given))
+    reads, report = [], panel.report
+    monkeypatch.setattr(panel, "report", lambda *given: reads.append(1) or report(*given))
     assert [each.worker for each in roster.overview(project, {}, 6).attention] == ["w999"]
     assert len(reads) < 2 * roster.WORKERS_PER_READ
 
