@@ -14,6 +14,7 @@ from crowdmt.formats.ratings import read_expert_scores, read_qualification, read
 from crowdmt.formats.storage import write_bytes
 from crowdmt.formats.table import write_table
 from crowdmt.pay.money import parse
+from crowdmt_streams.cli import budget
 from crowdmt_streams.cli.app import cli, open_project, open_runtime
 from crowdmt_streams.cli.files import (
     INPUT_FILE,
@@ -102,6 +103,7 @@ def create(
         say(f"{name} exists already; nothing changed.")
     elif texts:
         say(f"Created {name}. Invite raters with `crowdmt invite create --campaign {name}`.")
+        budget.warn(project)
     else:
         say(f"Created {name}. Add ratings with `crowdmt campaign import`.")
 
@@ -168,7 +170,10 @@ def report(
     if as_json:
         print_json(result)
     elif not output:
-        print_table(campaign_report.table(result, table), TABLES[table])
+        rows = [dict(row) for row in campaign_report.table(result, table)]
+        for row in rows:
+            row |= {p: f"{row[p]:.3f}" for p in ("bleu_p", "chrf_p") if row.get(p) is not None}
+        print_table(rows, TABLES[table])
         if result.experts:
             click.echo("\nAgainst the experts:")
             print_fields(msgspec.to_builtins(result.experts))

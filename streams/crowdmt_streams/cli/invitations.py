@@ -1,9 +1,11 @@
 """Commands for invitations, and for the personal details of those who join."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 import click
 
+from crowdmt_streams.cli import budget
 from crowdmt_streams.cli.app import cli, open_runtime, place
 from crowdmt_streams.cli.output import (
     json_option,
@@ -13,18 +15,24 @@ from crowdmt_streams.cli.output import (
     print_table,
     say,
 )
+from crowdmt_streams.cli.serve import LOOPBACK, origin
 from crowdmt_streams.runtime.base import Registry
 from crowdmt_streams.runtime.project import Project
-from crowdmt_streams.service import projects
+from crowdmt_streams.service import address, projects
 
 url_option = click.option(
     "--public-url",
     envvar="CROWDMT_PUBLIC_URL",
-    default="http://127.0.0.1:8000",
-    show_default=True,
-    callback=lambda _context, _option, value: value.rstrip("/"),
-    help="Where workers reach the server.",
+    callback=origin,
+    help="Where workers reach the server.  [default: where `serve` last ran]",
 )
+
+
+def _site(public_url: str | None) -> str:
+    site = public_url or address.latest(open_runtime().registry)
+    if urlsplit(site).hostname in (LOOPBACK, "localhost", "::1"):
+        say("Links work on this computer alone. For other people, `serve` needs --public-url.")
+    return site
 
 
 def _open() -> tuple[Registry, Project]:
@@ -51,26 +59,29 @@ def invite() -> None:
 @click.option("--completion-code", help="Shown to a worker who has finished.")
 @click.option("--completion-url", help="Where a worker who has finished returns to.")
 @url_option
-def create(public_url: str, **options: Any) -> None:
+def create(public_url: str | None, **options: Any) -> None:
     """Print a new invitation link."""
     from crowdmt_streams.service import invitations, records
 
     given = {name: value for name, value in options.items() if value is not None}
-    made = invitations.create(*_open(), records.checked(invitations.Conditions, given))
+    registry, project = _open()
+    made = invitations.create(registry, project, records.checked(invitations.Conditions, given))
     say(f"Invitation {made.id} takes {made.max_joins:,} people until {made.expires:%Y-%m-%d}.")
-    print_lines([public_url + made.path])
+    print_lines([_site(public_url) + made.path])
+    budget.warn(project)
 
 
 @invite.command("list")
 @url_option
 @json_option
-def list_invitations(public_url: str, as_json: bool) -> None:
+def list_invitations(public_url: str | None, as_json: bool) -> None:
     """List the invitations, with how many have joined."""
     from crowdmt_streams.service import invitations
 
     registry, project = _open()
+    site = _site(public_url)
     rows = [
-        invitations.report(project, each, public_url).model_dump(mode="json")
+        invitations.report(project, each, site).model_dump(mode="json")
         for each in invitations.listing(registry, project)
     ]
     if as_json:
@@ -112,12 +123,12 @@ def show(worker: str, as_json: bool) -> None:
 @member.command()
 @click.argument("worker")
 @url_option
-def recover(worker: str, public_url: str) -> None:
+def recover(worker: str, public_url: str | None) -> None:
     """Print a new recovery link. Whoever has it can work, and see pay, as this worker."""
     from crowdmt_streams.service import members
 
     registry, project = _open()
-    print_lines([public_url + members.recovery_path(registry, project.name, worker)])
+    print_lines([_site(public_url) + members.recovery_path(registry, project.name, worker)])
 
 
 @member.command()

@@ -3,10 +3,12 @@
 import click
 
 from crowdmt.errors import CrowdmtError
+from crowdmt_streams.cli import budget
 from crowdmt_streams.cli.app import cli, open_project, open_runtime, place
 from crowdmt_streams.cli.output import json_option, print_fields, print_json, say
 from crowdmt_streams.runtime.database import damaged
 from crowdmt_streams.service import projects, settings
+from crowdmt_streams.service.languages import LONGEST_CODE, base_of
 
 
 @cli.command()
@@ -15,9 +17,13 @@ from crowdmt_streams.service import projects, settings
 def init(source: str, target: str) -> None:
     """Start a project that translates SOURCE into TARGET.
 
-    Both are language codes, such as es or pt-BR. The project is named after them, unless
-    --project names it.
+    Each is a language's code, such as es or pt-BR, or its English name. The project is named
+    after the codes, unless --project names it.
     """
+    if max(len(base_of(source)), len(base_of(target))) > LONGEST_CODE:
+        from crowdmt_streams.service.locales import project_language
+
+        source, target = project_language(source), project_language(target)
     runtime = open_runtime()
     project = projects.create(runtime, source, target, place("project"))
     say(f"Started project {project.name} ({runtime}).")
@@ -46,6 +52,8 @@ def config(changes: tuple[str, ...], as_json: bool) -> None:
     parts = (change.split("=", 1) for change in changes)
     settings.change(project, **{name.replace("-", "_"): value or None for name, value in parts})
     (print_json if as_json else print_fields)(settings.everything(project))
+    if changes:
+        budget.warn_if_translation_is_paid(project)
 
 
 @cli.command()

@@ -8,11 +8,11 @@ import click
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.output import json_option, print_fields, print_json, say
 from crowdmt_streams.cli.records import print_records
-from crowdmt_streams.service import review
+from crowdmt_streams.service import review, verdicts
 
 
 def work_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The ways to name work, which reach the command as `review.approve` takes them."""
+    """The ways to name work, which reach the command as `verdicts.approve` takes them."""
     for option in (
         click.option("--rater", help="All of this worker's rating pages."),
         click.option("--grant", "grants", type=int, multiple=True, help="A rating page."),
@@ -86,7 +86,7 @@ def choose(sentence_id: str, translation: str | None, answer: int | None, clear:
 @work_options
 def approve(**work: Any) -> None:
     """Approve answers by their numbers. It lifts a rejection, and pays for unpaid late work."""
-    say(f"Approved {review.approve(open_project(), **work):,}.")
+    say(verdicts.approve(open_project(), **work).summary)
 
 
 @cli.command()
@@ -94,4 +94,4 @@ def approve(**work: Any) -> None:
 @click.option("--reason", required=True, help="What the worker is told.")
 def reject(reason: str, **work: Any) -> None:
     """Reject answers by their numbers. They stop counting, and pay still owed is taken back."""
-    say(f"Rejected {review.reject(open_project(), reason, **work):,}.")
+    say(verdicts.reject(open_project(), reason, **work).summary)

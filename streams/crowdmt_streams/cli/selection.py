@@ -8,6 +8,7 @@ import click
 from crowdmt.formats.files import read_sentences
 from crowdmt.selection.names import DEFAULT_STRATEGY, PASSED_OVER, STRATEGIES
 from crowdmt.text.tokens import count_words
+from crowdmt_streams.cli import budget
 from crowdmt_streams.cli.app import cli, open_project
 from crowdmt_streams.cli.files import (
     INPUT_FILE,
@@ -77,6 +78,7 @@ def select(
     held_out = f", {drawn:,} of them for the dev and test sets" if drawn else ""
     say(f"Selected {len(tasks):,} sentences of {total:,} words{held_out}.")
     _say_passed_over(project)
+    budget.warn_if_translation_is_paid(project)
 
 
 @cli.command()

@@ -33,7 +33,7 @@ monitor_option = click.option(
 )
 
 
-def _origin(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+def origin(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
     if value is None:
         return None
     parts = urlsplit(value)
@@ -48,7 +48,7 @@ def _origin(_context: click.Context, _option: click.Parameter, value: str | None
 @click.option(
     "--public-url",
     envvar="CROWDMT_PUBLIC_URL",
-    callback=_origin,
+    callback=origin,
     help="Where people reach this server. Links use it, and with https cookies are secure.",
 )
 @monitor_option

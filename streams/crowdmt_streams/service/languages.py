@@ -4,6 +4,9 @@ import re
 
 from crowdmt_streams.runtime.project import Project
 
+LONGEST_CODE = 3
+"""Of a language alone, in ISO 639."""
+
 
 def pair_of(project: Project) -> tuple[str, str]:
     return project.created.source_language, project.created.target_language

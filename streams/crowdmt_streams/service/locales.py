@@ -1,15 +1,17 @@
 """The names of regions and languages, from the Unicode CLDR."""
 
 import re
+from difflib import get_close_matches
 from functools import cache, lru_cache
 
 from babel import Locale, UnknownLocaleError
 
 from crowdmt.errors import InputError
-from crowdmt_streams.service.languages import base_of
+from crowdmt_streams.service.languages import LONGEST_CODE, base_of
 
 LANGUAGE_CODE = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$"
 NOT_REGIONS = {"EU", "EZ", "QO", "UN", "XA", "XB", "ZZ"}
+TYPO_LIKENESS = 0.8
 
 
 @lru_cache(maxsize=100)
@@ -73,7 +75,20 @@ def language_title(code: str) -> str:
 
 
 def project_language(typed: str) -> str:
-    """A code as it was typed, or the code of an English name, which would pass for one."""
+    """A code as it was typed, or the code of an English name, which would pass for one.
+
+    A project's languages cannot change, so a name that is nearly a known one is refused.
+    """
     codes = {name.lower(): code for code, name in languages().items()}
     typed = typed.strip()
-    return typed if typed.lower() in languages() else codes.get(typed.lower(), typed)
+    if typed.lower() in languages():
+        return typed
+    if typed.lower() in codes:
+        return codes[typed.lower()]
+    near = get_close_matches(typed.lower(), codes, 1, TYPO_LIKENESS)
+    if near and len(base_of(typed)) > LONGEST_CODE:
+        raise InputError(
+            f"{typed!r:.60} is not a known language. Did you mean {languages()[codes[near[0]]]}? "
+            "If not, give its ISO 639 code, such as quz."
+        )
+    return typed

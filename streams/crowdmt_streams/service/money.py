@@ -1,10 +1,10 @@
 """The budget, the ledger and bonuses. Amounts are exact decimals."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from crowdmt_streams.agents.collection.books import Books
 
 WORKERS_PER_READ = 100
+NEARLY_SPENT = Decimal("0.05")
 
 
 class Summary(msgspec.Struct):
@@ -47,6 +48,16 @@ class Summary(msgspec.Struct):
     """What the open tasks are likely to cost yet, beyond what is reserved."""
     paid_rating: bool
     """Whether a campaign is offering paid pages."""
+
+    def shortfall(self) -> Literal["unset", "used-up", "too-small"] | None:
+        """What the lead should be told of the budget."""
+        if not (self.paid_work or self.paid_rating):
+            return None
+        if self.budget is None or self.available is None:
+            return "unset"
+        if self.available <= self.budget * NEARLY_SPENT:
+            return "used-up"
+        return "too-small" if self.to_finish > self.available else None
 
 
 class Pay(msgspec.Struct):
@@ -116,6 +127,13 @@ def report(project: Project) -> list[Pay]:
             rows += (_pay(books, worker) for worker in workers[start : start + WORKERS_PER_READ])
     paid = (row for row in rows if row.tasks or row.earned)
     return sorted(paid, key=lambda row: (-row.owed, row.worker))
+
+
+def write_report(project: Project, out: Path, contacts: Mapping[str, str]) -> int:
+    rows = (
+        msgspec.to_builtins(row) | {"contact": contacts.get(row.worker)} for row in report(project)
+    )
+    return write_table(out, (*Pay.__struct_fields__, "contact"), rows)
 
 
 def pay_of(project: Project, worker: str) -> Pay:

@@ -16,7 +16,13 @@ from crowdmt_streams.events.project import Undone
 from crowdmt_streams.runtime.base import Registry
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import platforms
-from crowdmt_streams.service.books import NotFoundError, await_payments, moment, reading_books
+from crowdmt_streams.service.books import (
+    NotFoundError,
+    await_payments,
+    moment,
+    reading_books,
+    require_worker,
+)
 from crowdmt_streams.topology import AGGREGATOR
 
 
@@ -37,13 +43,16 @@ def payees(
     skip_suspects: bool = False,
 ) -> set[str] | None:
     """Whom to pay of those who are named. None is everyone."""
+    await_payments(project)
     chosen = None if named is None else set(named)
+    with reading_books(project) as books:
+        for worker in named or ():
+            require_worker(books, worker)
     if platform_only:
         known = set(platforms.ids(registry, project.name))
         if not (chosen := known if chosen is None else chosen & known):
             raise InputError("none of these workers has a platform id")
     if skip_suspects:
-        await_payments(project)
         if chosen is None:
             with reading_books(project) as books:
                 chosen = set(books.ledger.accounts)

@@ -1,15 +1,13 @@
-"""The lead reads answers, settles doubtful sentences, and approves or rejects work."""
+"""The lead reads answers, and settles doubtful sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from crowdmt.errors import InputError
-from crowdmt_streams.events.crowd import LeadChoice, Review
-from crowdmt_streams.events.wire import pack
+from crowdmt_streams.events.crowd import LeadChoice
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service.books import NotFoundError, moment, reading_books, require_worker
 from crowdmt_streams.service.translation import check_text
@@ -125,71 +123,6 @@ def choose(project: Project, sentence_id: str, choice: str | int | None) -> Sent
     check_text(choice or "")
     project.perform(LeadChoice(sentence_id, choice))
     return sentence(project, sentence_id)
-
-
-def approve(
-    project: Project,
-    answers: Sequence[int] = (),
-    *,
-    worker: str | None = None,
-    grants: Sequence[int] = (),
-    rater: str | None = None,
-) -> int:
-    """Approve these answers, a worker's, pages by their grants, or a rater's, and say how many.
-
-    Work is paid without it. It lifts a rejection, and pays late work if the budget now allows.
-    """
-    return _review(project, *_named(project, answers, worker, grants, rater), None)
-
-
-def reject(
-    project: Project,
-    reason: str,
-    answers: Sequence[int] = (),
-    *,
-    worker: str | None = None,
-    grants: Sequence[int] = (),
-    rater: str | None = None,
-) -> int:
-    """Reject work: it stops counting, and its pay is taken back unless that was paid out."""
-    if not reason.strip():
-        raise InputError("a rejection needs a reason, which the worker will see")
-    return _review(project, *_named(project, answers, worker, grants, rater), reason.strip())
-
-
-def _named(
-    project: Project,
-    answers: Sequence[int],
-    worker: str | None,
-    grants: Sequence[int],
-    rater: str | None,
-) -> tuple[list[int], list[int]]:
-    """The answers and the grants, each once."""
-    if not (answers or grants) and worker is None and rater is None:
-        raise InputError("name some answers, or a worker")
-    with reading_books(project) as books:
-        if unknown := [number for number in answers if not books.answers.stands(number)]:
-            raise NotFoundError(f"there is no answer {unknown[0]}")
-        for grant in grants:
-            lease = books.leases.by_grant.get(grant)
-            if not (lease and lease.queue and lease.status == "answered"):
-                raise NotFoundError(f"no job was finished under grant {grant}")
-        if worker is not None:
-            require_worker(books, worker)
-            answers = [*answers, *books.answers.by(worker)]
-        if rater is not None:
-            require_worker(books, rater)
-    if rater is not None:
-        grants = [*grants, *pages_by(project, rater)]
-    return list(dict.fromkeys(answers)), list(dict.fromkeys(grants))
-
-
-def _review(project: Project, answers: list[int], grants: list[int], rejection: str | None) -> int:
-    for part in pack(answers):
-        project.perform(Review(part, [], rejection))
-    for part in pack(grants):
-        project.perform(Review([], part, rejection))
-    return len(answers) + len(grants)
 
 
 def _sentence(books: "Books", sentence_id: str) -> Sentence:

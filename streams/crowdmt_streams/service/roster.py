@@ -142,13 +142,16 @@ def search(
     order: Order = "most-reliable",
     offset: int = 0,
     limit: int = 50,
+    contacts: Mapping[str, str] | None = None,
 ) -> Listing:
-    """A page of the workers whose names hold `text`."""
+    """A page of the workers whose names, or what they gave as their contact, hold `text`."""
     rating, wanted = RATERS.exact(project), text.strip().casefold()
+    known = {name for name, contact in (contacts or {}).items() if wanted in contact.casefold()}
     found = [
         report
         for report in _everyone(project, rating)
-        if status in (None, report.status) and wanted in report.worker.casefold()
+        if status in (None, report.status)
+        and (report.worker in known or wanted in report.worker.casefold())
     ]
     return Listing(len(found), _first(project, found, rating, order, limit, offset))
 

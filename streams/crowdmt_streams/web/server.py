@@ -12,7 +12,7 @@ from crowdmt.errors import CrowdmtError
 from crowdmt_streams.runtime.background import working_in_background
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.metrics import monitoring
-from crowdmt_streams.service import keys
+from crowdmt_streams.service import address, keys
 from crowdmt_streams.topology import ROLES
 from crowdmt_streams.web.app import create_app
 
@@ -50,8 +50,9 @@ def serve(
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: None)
     with listener, monitoring(runtime, monitor_at), working_in_background(runtime, ROLES.values()):
-        address = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ipv6 else host
-        url = public_url or f"http://{address}:{listener.getsockname()[1]}"
+        shown = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ipv6 else host
+        url = public_url or f"http://{shown}:{listener.getsockname()[1]}"
+        address.remember(runtime.registry, url)
         announce(f"{url}/sign-in?once={secret}" if secret else f"{url}/")
         _favour_latency()
         uvicorn.Server(config).run([listener])

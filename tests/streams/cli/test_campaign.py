@@ -42,6 +42,7 @@ def test_a_campaign_is_made_from_files(crowdmt, project, clinic, tmp_path):
     crowdmt(*create, "--system", f"untouched={source}", "--system", reference)
     crowdmt("campaign", "report", "c", "--table", "metrics", "-o", tmp_path / "metrics.csv")
     assert "en,100.0" in (tmp_path / "metrics.csv").read_text()
+    assert " 0.001" in crowdmt("campaign", "report", "c", "--table", "metrics")
     crowdmt("campaign", "report", "c", "-o", tmp_path / "report.html")
     assert "untouched" in (tmp_path / "report.html").read_text()
     assert [row["status"] for row in crowdmt.json("campaign", "list")] == ["collecting"]

@@ -4,7 +4,7 @@ import pytest
 
 from crowdmt.simulation.workers import SimulatedWorker, machine_output
 from crowdmt_streams.events.crowd import ReferenceRow, SubmissionRow
-from crowdmt_streams.service import crowd, export, history, projects, review, translation
+from crowdmt_streams.service import crowd, export, history, projects, review, translation, work
 from harness import write_lines
 
 ANSWERS = [
@@ -39,6 +39,42 @@ def test_a_paid_task_from_the_terms_to_the_bonus_list(project, crowdmt, tmp_path
     assert crowdmt("pay", "out", "--prolific") == "60a1f,1.15\n"
     assert "nothing is owed" in crowdmt.error("pay", "out", "--prolific")
     assert crowdmt.json("pay", "status")["available"] == "0.85"
+
+
+def test_a_payout_names_suspects_and_can_leave_them_out(open_tasks, crowdmt, tmp_path):
+    project = open_tasks(4, rate_per_task="0.1", budget="1")
+    for worker in ("ana", "bo"):
+        work.answer(project, worker, work.claim(project, worker).grant, "an answer")
+    crowd.rule(project, "bo", "block")
+    crowdmt("pay", "out", "--skip-suspects", "-o", tmp_path / "list.csv")
+    assert [(row["worker"], row["amount"]) for row in read(tmp_path / "list.csv")] == [
+        ("ana", "0.10")
+    ]
+    assert "includes bo (blocked)" in crowdmt.run("pay", "out").stderr
+
+
+def test_commands_warn_of_a_missing_or_small_budget(open_tasks, crowdmt):
+    open_tasks(4)
+    assert "no budget" in crowdmt.run("config", "rate_per_task=1").stderr
+    assert "no budget" in crowdmt.run("invite", "create").stderr
+    assert not crowdmt.run("config", "budget=10").stderr
+    assert "10.00 USD is left" in crowdmt.run("select", "--sentences", 3).stderr
+
+
+def test_links_lead_to_where_the_server_last_ran(project, crowdmt):
+    assert "this computer alone" in crowdmt.run("invite", "create").stderr
+    with crowdmt.serving() as http:
+        assert http.get(crowdmt("invite", "create").strip()).status_code == 200
+    with crowdmt.serving("--public-url", "https://mt.example.org"):
+        pass
+    assert crowdmt("invite", "create").startswith("https://mt.example.org/join/")
+
+
+def test_init_takes_names_of_languages_and_refuses_a_typo(crowdmt, runtime):
+    assert "Did you mean English?" in crowdmt.error("init", "urdu", "englsh")
+    crowdmt("init", "Urdu", "english")
+    crowdmt("init", "Shipibo", "pt-BR")
+    assert runtime.names() == ["shipibo-pt-br", "ur-en"]
 
 
 def test_export_filters_and_gives_every_answer(project, crowdmt, tmp_path):

@@ -19,6 +19,7 @@ from crowdmt_streams.service import (
     settings,
     tasks,
     translation,
+    verdicts,
     work,
 )
 from crowdmt_streams.service.books import NotFoundError
@@ -139,13 +140,42 @@ def test_a_bonus_cannot_pass_the_budget(paying):
 
 def test_a_worker_sees_why_work_was_rejected(paying):
     task = do_task(paying, "ana")
-    assert review.reject(paying, "half is missing", worker="ana") == 1
+    assert verdicts.reject(paying, "half is missing", worker="ana").reviewed == 1
     earnings = work.earnings(paying, "ana")
     assert earnings.rejections == [work.Rejection(task.grant, task.source, "half is missing")]
     assert earnings.earned == 0
-    review.approve(paying, [0])
+    verdicts.approve(paying, [0])
     earnings = work.earnings(paying, "ana")
     assert (earnings.rejections, earnings.earned) == ([], Decimal("0.105"))
+
+
+def test_a_verdict_says_what_pay_it_could_not_move(paying):
+    do_task(paying, "ana"), do_task(paying, "ana")
+    rejected = verdicts.reject(paying, "careless", worker="ana")
+    assert rejected.summary == "Rejected 2 answers. 0.21 USD is taken back."
+    settings.change(paying, budget="0.15")
+    approved = verdicts.approve(paying, worker="ana")
+    assert approved.moved == approved.unmoved == Decimal("0.105")
+    assert "cannot cover 0.105 USD" in approved.summary
+    settings.change(paying, budget="1")
+    assert verdicts.approve(paying, worker="ana").unmoved == 0
+    payouts.pay_out(paying)
+    late = verdicts.reject(paying, "careless", [0])
+    assert late.summary == "Rejected 1 answer. 0.105 USD was paid out already, and stays theirs."
+
+
+def test_a_rejection_says_whose_flags_it_lifted(paying):
+    while isinstance(task := work.claim(paying, "copier"), work.Assignment):
+        work.answer(paying, "copier", task.grant, task.source)
+    assert task.reason == "flagged"
+    assert verdicts.reject(paying, "copied", [0, 1]).readmitted == ["copier"]
+    assert isinstance(work.claim(paying, "copier"), work.Assignment)
+
+
+def test_a_payout_refuses_a_mistyped_name(runtime, paying):
+    do_task(paying, "ana"), do_task(paying, "bo")
+    with pytest.raises(NotFoundError, match="no worker 'bob'"):
+        payouts.payees(runtime.registry, paying, ["ana", "bob"])
 
 
 def test_cost_is_per_bought_word_that_has_a_translation(paying):

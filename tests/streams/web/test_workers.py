@@ -104,6 +104,21 @@ def test_the_completion_code_comes_only_with_the_last_task(app, invite, paying):
     assert not any(projects.verify(paying).values())
 
 
+def test_the_lead_finds_and_pays_a_worker_by_the_name_they_gave(
+    app, invite, paying, lead, crowdmt, tmp_path
+):
+    invitation = invite()
+    ana, bo = Browser(app).join(invitation, contact="Ana Paz, 0300"), Browser(app).join(invitation)
+    ana.do_task(), bo.do_task()
+    found = lead.get(f"{API}/workers", params={"search": "ana paz"}).json()["workers"]
+    assert [each["worker"] for each in found] == [ana.worker]
+    assert "Ana Paz, 0300" in lead.get("/p/es-en/workers").text
+    assert "Ana Paz, 0300" in crowdmt("pay", "report")
+    crowdmt("pay", "report", "-o", tmp_path / "pay.csv")
+    assert (tmp_path / "pay.csv").read_bytes() == lead.get(f"{API}/pay/report").content
+    assert "Ana Paz, 0300" in crowdmt("pay", "out")
+
+
 def test_a_second_invitation_keeps_the_worker_and_counts_afresh(app, invite, paying):
     first, second = invite(max_tasks=2, completion_code="A"), invite(max_tasks=1)
     ana = Browser(app).join(first)
@@ -366,7 +381,7 @@ def test_a_paid_campaign_asks_for_a_budget_and_tells_raters_of_its_end(app, lead
     [rated] = lead.get(f"{API}/worker/ratings", params={"name": ana.worker}).json()
     assert [given["score"] for given in rated["ratings"]] == [2, 4]
     rejected = lead.post(f"{API}/answers/reject", json={"rater": ana.worker, "reason": "<Rushed>"})
-    assert rejected.json() == {"reviewed": 1}
+    assert rejected.json()["reviewed"] == 1
     shown = lead.get("/p/es-en/workers/one", params={"name": ana.worker}).text
     wanted = ("1 rating page", rated["ratings"][0]["translation"], "2 · Little", "&lt;Rushed&gt;")
     assert all(text in shown for text in wanted)

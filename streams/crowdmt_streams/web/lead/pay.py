@@ -4,12 +4,10 @@ import uuid
 from decimal import Decimal
 from typing import Annotated, Literal
 
-import msgspec
 from fastapi import APIRouter, Path, Request
 from fastapi.responses import FileResponse, PlainTextResponse, Response
 from pydantic import BaseModel, Field
 
-from crowdmt.formats.table import write_table
 from crowdmt_streams.service import members, money, payouts, platforms
 from crowdmt_streams.web.access import RuntimeOf
 from crowdmt_streams.web.lead.fields import PAGE_ROWS, Name, Offset, Reason, Token
@@ -51,10 +49,10 @@ def report(opened: AdminProject) -> list[money.Pay]:
 
 
 @router.get(f"{PREFIX}/pay/report", response_class=FileResponse)
-def report_file(opened: AdminProject, format: Table = "csv") -> Response:
+def report_file(opened: AdminProject, runtime: RuntimeOf, format: Table = "csv") -> Response:
     """What each worker has earned, as a table."""
-    rows, columns = msgspec.to_builtins(money.report(opened)), money.Pay.__struct_fields__
-    return download(f"{opened.name}-pay.{format}", lambda out: write_table(out, columns, rows))
+    name, contacts = f"{opened.name}-pay.{format}", members.contacts(runtime.registry, opened.name)
+    return download(name, lambda out: money.write_report(opened, out, contacts))
 
 
 @router.get(f"{PREFIX}/pay/ledger", response_class=FileResponse)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from crowdmt.errors import InputError
 from crowdmt.limits import MAX_TEXT_CHARACTERS
-from crowdmt_streams.service import review
+from crowdmt_streams.service import review, verdicts
 from crowdmt_streams.web.lead.fields import Limit, Name, Number, Reason
 from crowdmt_streams.web.opening import PREFIX, AdminProject
 from crowdmt_streams.web.pages import page
@@ -42,10 +42,6 @@ class Rejection(Work):
     reason: Reason = Field(description="The worker sees it.")
 
 
-class Reviewed(BaseModel):
-    reviewed: int
-
-
 @router.get(f"{PREFIX}/doubtful", response_model=shape(list[review.Sentence]))
 def doubtful(opened: AdminProject, limit: Limit = 20, below: Below = None) -> list[review.Sentence]:
     """The least certain translations for which no more answers are being bought."""
@@ -67,16 +63,16 @@ def choose(opened: AdminProject, body: Choice) -> review.Sentence:
     return review.choose(opened, body.sentence_id, choice)
 
 
-@router.post(f"{PREFIX}/answers/approve")
-def approve(opened: AdminProject, body: Work) -> Reviewed:
+@router.post(f"{PREFIX}/answers/approve", response_model=shape(verdicts.Reviewed))
+def approve(opened: AdminProject, body: Work) -> verdicts.Reviewed:
     """Lift a rejection, and pay late work that the budget had declined."""
-    return Reviewed(reviewed=review.approve(opened, **body.model_dump()))
+    return verdicts.approve(opened, **body.model_dump())
 
 
-@router.post(f"{PREFIX}/answers/reject")
-def reject(opened: AdminProject, body: Rejection) -> Reviewed:
+@router.post(f"{PREFIX}/answers/reject", response_model=shape(verdicts.Reviewed))
+def reject(opened: AdminProject, body: Rejection) -> verdicts.Reviewed:
     """The work stops counting, and its pay is taken back unless that was paid out."""
-    return Reviewed(reviewed=review.reject(opened, **body.model_dump()))
+    return verdicts.reject(opened, **body.model_dump())
 
 
 @router.get("/p/{project}/review", include_in_schema=False)

@@ -72,6 +72,7 @@ class WorkerInFull(BaseModel):
 @router.get(f"{PREFIX}/workers", response_model=shape(roster.Listing))
 def workers(
     opened: AdminProject,
+    runtime: RuntimeOf,
     search: Search = "",
     status: Status | None = None,
     order: roster.Order = "most-reliable",
@@ -79,7 +80,8 @@ def workers(
     limit: Limit = PAGE_ROWS,
 ) -> roster.Listing:
     """A page of those who have answered or rated, or are blocked."""
-    return roster.search(opened, search, status, order, offset, limit)
+    contacts = members.contacts(runtime.registry, opened.name) if search else {}
+    return roster.search(opened, search, status, order, offset, limit, contacts)
 
 
 @router.get(f"{PREFIX}/worker", response_model=WorkerInFull)
@@ -140,11 +142,13 @@ def workers_page(
     # Someone who joined and never answered is in no list, but may still ask to be erased.
     if name := members.named(runtime.registry, opened, search.strip()):
         return RedirectResponse(f"/p/{opened.name}/workers/one?{urlencode({'name': name})}", 303)
+    contacts = members.contacts(runtime.registry, opened.name)
     return page(
         request,
         "lead/workers.html",
         opened,
-        listing=roster.search(opened, search, status or None, order, offset, PAGE_ROWS),
+        listing=roster.search(opened, search, status or None, order, offset, PAGE_ROWS, contacts),
+        contacts=contacts,
         query={"search": search, "status": status, "order": order},
         offset=offset,
         page_rows=PAGE_ROWS,

@@ -48,7 +48,7 @@ export function toast(message) {
   const box = document.getElementById("toast");
   box.textContent = message;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (box.textContent = ""), 6000);
+  toastTimer = setTimeout(() => (box.textContent = ""), Math.max(6000, 100 * message.length));
 }
 
 export const byId = (id) => document.getElementById(id);
