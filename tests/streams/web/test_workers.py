@@ -119,6 +119,16 @@ def test_the_lead_finds_and_pays_a_worker_by_the_name_they_gave(
     assert "Ana Paz, 0300" in crowdmt("pay", "out")
 
 
+def test_work_that_the_budget_declined_can_be_approved_from_the_page(app, invite, paying, lead):
+    ana = Browser(app).join(invite())
+    ana.do_task()
+    lead.post(f"{API}/answers/reject", json={"worker": ana.worker, "reason": "a slip"})
+    settings.change(paying, budget="0.01")
+    approved = lead.post(f"{API}/answers/approve", json={"worker": ana.worker}).json()
+    assert approved["unmoved"] == "0.10"
+    assert "answers/approve" in lead.get("/p/es-en/workers/one", params={"name": ana.worker}).text
+
+
 def test_a_second_invitation_keeps_the_worker_and_counts_afresh(app, invite, paying):
     first, second = invite(max_tasks=2, completion_code="A"), invite(max_tasks=1)
     ana = Browser(app).join(first)
