@@ -15,7 +15,7 @@ from crowdmt.evaluation import planning
 from crowdmt.evaluation.outputs import Outputs, Segment
 from crowdmt.evaluation.pages import Block, Item, lay_out
 from crowdmt.evaluation.protocols import MAX_SYSTEMS, PROTOCOLS
-from crowdmt.evaluation.results import RaterScore, Rating
+from crowdmt.evaluation.results import RaterScore
 from crowdmt.evaluation.scoreboard import Scoreboard
 from crowdmt.state import State
 from crowdmt_streams.events.base import Decision
@@ -101,7 +101,7 @@ class Campaign:
     def learn(self, position: int, rows: list[RatingRow], grant: int | None = None) -> None:
         systems = list(dict.fromkeys([*self.board.systems, *(row.system for row in rows)]))
         allowed = set(systems[:MAX_SYSTEMS])
-        kept = [Rating(*msgspec.structs.astuple(row)[1:]) for row in rows if row.system in allowed]
+        kept = [row for row in rows if row.system in allowed]
         self.progress.refused += len(rows) - len(kept)
         self.board.learn(kept)
         self._positions.extend(np.full(len(kept), position))

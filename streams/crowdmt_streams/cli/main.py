@@ -32,6 +32,7 @@ def _run() -> None:
     import logging
     import pkgutil
 
+    from crowdmt.arrays import ahead
     from crowdmt.errors import CrowdmtError
     from crowdmt_streams import cli as commands
     from crowdmt_streams.cli.app import cli
@@ -42,6 +43,7 @@ def _run() -> None:
     logging.basicConfig(format="%(message)s")
     for package in ("crowdmt", "crowdmt_streams"):
         logging.getLogger(package).setLevel(logging.INFO)
+    ahead.want()
     try:
         cli(prog_name="crowdmt")
     except CrowdmtError as error:

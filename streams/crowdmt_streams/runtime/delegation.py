@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crowdmt.arrays import ahead
 from crowdmt.errors import CrowdmtError
 from crowdmt_streams.agents.base import Agent
 from crowdmt_streams.events.project import ImportCommitted, ProjectCreated
@@ -50,6 +51,7 @@ def _work_off(directory: Path, role_name: str, *, decide: bool) -> None:
     """The other process. If it fails, the server does the work itself, and reports the cause."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     give_way()
+    ahead.want()
     gc.disable()  # Its life is short, and a search for cycles would copy every shared page.
     role = ROLES[role_name]
     with suppress(CrowdmtError, OSError):

@@ -16,9 +16,11 @@ def test_a_quick_command_imports_no_heavy_library(crowdmt, project, command):
     assert "click" in imported and not imported & HEAVY
 
 
-def test_a_second_run_loads_every_kernel_without_the_compiler(crowdmt):
-    crowdmt("demo", "--no-serve")
+def test_the_first_command_compiles_for_all_that_follow(crowdmt, project, tmp_path):
+    crowdmt.environment["NUMBA_CACHE_DIR"] = str(tmp_path / "kernels")
+    assert "Compiling" in crowdmt.run("edit", "Hola.", "Hello.").stderr
     words = [sys.executable, "-X", "importtime", "-m", "crowdmt_streams", "demo", "--no-serve"]
     environment = crowdmt.environment | {"CROWDMT_DATA": f"{crowdmt.data}-again"}
     done = subprocess.run(words, env=environment, capture_output=True, text=True, check=True)
-    assert "Compiling" not in done.stderr and "numba.np.arraymath" not in done.stderr
+    assert "Compiling" not in done.stderr
+    assert "numba.np.arraymath" not in done.stderr, "loading needs no part of the compiler"
