@@ -56,7 +56,7 @@ def collect(sources: list[str], targets: list[str]) -> None:
         panel.best("1", method)
         panel.workers(method)
     panel.evidence("0")
-    panel.forget(0)
+    panel.history("0")
 
 
 if __name__ == "__main__":

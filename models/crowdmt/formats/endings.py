@@ -67,3 +67,9 @@ def format_of(path: FilePath) -> Format:
     if (ending := ending_of(path)) in _UNSUPPORTED:
         raise InputError(f"{path}: {ending} files are not supported. {_UNSUPPORTED[ending]}.")
     return _FORMATS.get(ending, Format.TEXT)
+
+
+def format_to_write(path: FilePath) -> Format:
+    if (ending := ending_of(path)) in _UNSUPPORTED:
+        raise InputError(f"{path}: {ending} files cannot be written. Use .csv, .xlsx or .jsonl.")
+    return format_of(path)

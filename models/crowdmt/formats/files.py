@@ -11,7 +11,7 @@ from pathlib import Path
 
 from crowdmt.errors import InputError
 from crowdmt.formats import bilingual, doubts, mturk
-from crowdmt.formats.endings import FilePath, Format, format_of
+from crowdmt.formats.endings import FilePath, Format, format_of, format_to_write
 from crowdmt.formats.header import MissingColumnError
 from crowdmt.formats.lines import read_aligned, read_lines, write_aligned
 from crowdmt.formats.options import ReadOptions
@@ -126,6 +126,7 @@ def write_pairs(
     TMX, XLIFF and PO need `languages`, and also keep `sentence_id`. Files are replaced only when
     complete. Returns the number of rows.
     """
+    kind = format_to_write(path)
     target = "translation" if "translation" in columns else "target"
     pairs = (
         PairRow(str(row["source"]), str(row[target]), str(row.get("sentence_id") or "") or None)
@@ -136,7 +137,7 @@ def write_pairs(
         return write_aligned([path, target_path], (pair[:2] for pair in pairs))
     if bilingual.is_bilingual(path):
         return bilingual.write(path, pairs, languages)
-    if format_of(path) is Format.TEXT:
+    if kind is Format.TEXT:
         raise InputError(
             f"{path}: plain text holds one language. Name a second file for the translations, "
             "or end the name in .csv, .tsv, .xlsx, .jsonl, .tmx, .xlf or .po."

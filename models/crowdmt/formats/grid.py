@@ -58,7 +58,7 @@ def plan_without_header(head: Sequence[Cells], columns: Columns, in_order: bool)
     most = max(map(filled, head))
     top = next(row for row in head if filled(row) >= min(most, 2))
     required = [field.name for field in columns.required]
-    headed = columns.named(top.cells) or are_languages([cell for cell in top.cells if cell])
+    headed = columns.names_any(top.cells) or are_languages([cell for cell in top.cells if cell])
     wide_enough = sum(len(row.cells) >= len(required) for row in head)
     if in_order and not columns.chosen and not headed and 2 * wide_enough >= len(head):
         used = sorted({i for row in head for i, cell in enumerate(row.cells) if cell})

@@ -58,12 +58,15 @@ class Columns:
     def named(self, header: Sequence[str]) -> int:
         """How many of the required fields `header` names; a field given by number may be any."""
         found = [bool(self._by_label(field, header)) for field in self.required]
-        if not any(found) and not any(self._by_label(field, header) for field in self.fields):
+        if not any(found) and not self.names_any(header):
             return 0
         return sum(
             named or field.name in self.numbered
             for named, field in zip(found, self.required, strict=True)
         )
+
+    def names_any(self, header: Sequence[str]) -> bool:
+        return any(self._by_label(field, header) for field in self.fields)
 
     def locate(self, header: Sequence[str], line: int, partial: bool = False) -> Positions:
         """Each field's one column. With `partial`, required fields may be absent too."""

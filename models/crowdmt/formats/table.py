@@ -9,7 +9,7 @@ from pathlib import Path
 
 from crowdmt.errors import InputError
 from crowdmt.formats import delimited, grid, jsonl
-from crowdmt.formats.endings import FilePath, Format, format_of
+from crowdmt.formats.endings import FilePath, Format, format_of, format_to_write
 from crowdmt.formats.header import Columns, Field, Layout
 from crowdmt.formats.lines import read_ended_lines
 from crowdmt.formats.options import ReadOptions
@@ -24,6 +24,7 @@ _ENDINGS = ".csv, .tsv, .xlsx or .jsonl"
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _ONE_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})")
 # The minus sign, full-width signs and the Arabic decimal mark.
 _SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c\u066b", "--.,.")
 _LONGEST_NUMBER = 100
@@ -40,7 +41,7 @@ class TableRow:
     line: int
     values: Mapping[str, str]
     decimal_mark: str = "."
-    """The mark that goes with the file's separator; it settles 1,234 and 1.234."""
+    """By the file's separator, or a sheet's other numbers. It settles 1,234 and 1.234."""
 
     def __getitem__(self, field: str) -> str:
         """The field's text, which is empty where an optional one is absent."""
@@ -138,8 +139,11 @@ def _tables(
 
         for sheet, cells, plan in workbook.read(path, columns, layout, in_order, options):
             # A note beside the table is no sign of a stray separator, as it would be in CSV.
-            rows = (grid.Cells(line, row[: plan.width]) for line, row in cells)
-            yield sheet, grid.data_rows(rows, plan, sheet, options), plan.positions, "."
+            head = list(islice(cells, _ROWS_JUDGED))
+            rows = (grid.Cells(line, row[: plan.width]) for line, row in chain(head, cells))
+            has_commas = any(_DECIMAL_COMMA.fullmatch(cell) for _, row in head for cell in row)
+            records = grid.data_rows(rows, plan, sheet, options)
+            yield sheet, records, plan.positions, "," if has_commas else "."
         return
     if kind not in _TABLES and kind is not Format.TEXT:
         raise InputError(f"{path}: {kind.value} is not supported here. Give a table: {_ENDINGS}.")
@@ -156,7 +160,7 @@ def write_table(
     path: FilePath, columns: Sequence[str], rows: Iterable[Mapping[str, object]]
 ) -> int:
     """Replace the file atomically, and return the number of rows. A missing value is empty."""
-    kind = format_of(path)
+    kind = format_to_write(path)
     if kind not in _TABLES or (kind is Format.WORKBOOK and Path(path).suffix.lower() != ".xlsx"):
         raise InputError(f"{path}: a table's name must end in {_ENDINGS}.")
     count = 0

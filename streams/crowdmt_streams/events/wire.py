@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -16,6 +17,7 @@ from crowdmt_streams.events.base import Event
 
 RECORD_BYTES = 256 * 1024
 """Bulk data is packed to this size, well inside the 1 MB that Kafka takes by default."""
+_BLANK = re.compile(r"Expected `str` matching regex '\\\\S' - at `\$\.(.*)`")
 
 Item = TypeVar("Item")
 
@@ -51,7 +53,7 @@ def check(fields: Any) -> Event:
 
 
 def _plain(error: msgspec.ValidationError) -> str:
-    return str(error).replace(r"Expected `str` matching regex '\\S'", "Expected text, got a blank")
+    return _BLANK.sub(r"\1 is blank", str(error))
 
 
 def decode(body: bytes) -> Event:

@@ -82,3 +82,16 @@ def test_bombs_and_damage_are_refused(book, options, change, cause):
 def test_a_renamed_file_is_refused(save, options):
     with pytest.raises(InputError, match="not an xlsx workbook"):
         pairs(save("a.xlsx", "source,target\n"), options)
+
+
+def test_a_sheet_with_decimal_commas_does_not_take_a_thousands_point_for_one(book, options):
+    path = book(scores=[["rater", "score"], ["a", "4,5"], ["b", 2.5], ["c", "1.200"]])
+    comma, typed, grouped = read_table(path, [Field("score")], options)
+    assert (comma.number("score"), typed.number("score")) == (4.5, 2.5)
+    with pytest.raises(InputError, match=r'line 4: score "1\.200" is ambiguous'):
+        grouped.number("score")
+
+
+def test_a_header_that_names_only_an_optional_column_is_not_read_as_data(book, options):
+    with pytest.raises(InputError, match="line 1: no column for source"):
+        pairs(book(first=[["sentence_id", "notes"], [1, "a"], [2, "b"]]), options)
