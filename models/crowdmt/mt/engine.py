@@ -62,15 +62,15 @@ class Engine:
         _, alignments = side_by_side(
             len(pairs),
             partial(self.translator.add, sources, targets, origin),
-            partial(self._propose, pairs),
+            partial(self.aligner.propose, pairs),
         )
-        self._link(pairs, alignments)
+        self._accept(pairs, alignments)
 
     def revisit(self) -> int:
         """Align again the pairs that were aligned when much less was known, and count them."""
         revisited = 0
         while len(due := self.aligner.revisits_due()):
-            self._align(due)
+            self._accept(due, self.aligner.propose(due))
             revisited += len(due)
         return revisited
 
@@ -91,16 +91,12 @@ class Engine:
         """An engine that can learn without changing this one."""
         return self.from_state(deepcopy(self.state()))
 
-    def _align(self, pairs: Array) -> None:
-        self._link(pairs, self._propose(pairs))
-
-    def _propose(self, pairs: Array) -> Alignments:
-        alignments = self.aligner.propose(pairs)
-        self.aligner.accept(pairs, alignments)
-        return alignments
-
-    def _link(self, pairs: Array, alignments: Alignments) -> None:
-        self.translator.set_links(pairs, alignments.links)
+    def _accept(self, pairs: Array, alignments: Alignments) -> None:
+        side_by_side(
+            len(pairs),
+            partial(self.translator.set_links, pairs, alignments.links),
+            partial(self.aligner.accept, pairs, alignments),
+        )
         if self.on_aligned is not None:
             self.on_aligned(pairs, alignments)
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from crowdmt.arrays.columns import Array, Ragged, chunks
 from crowdmt.arrays.table import HashTable
+from crowdmt.arrays.threads import side_by_side
 from crowdmt.errors import InputError
 from crowdmt.mt.features import complete_weights
 from crowdmt.mt.glossary import Glossary
@@ -84,12 +85,18 @@ class Knowledge:
             self.target_words.encode(targets),
         )
         live = (source_rows.lengths() > 0) & (target_rows.lengths() > 0)
-        self.pairs.add(sources, targets, origin, live)
-        self.store.extend(source_rows, target_rows, origin)
         kept = np.flatnonzero(live)
-        self.surface.learn([targets[index] for index in kept.tolist()])
-        if self.learn_targets:
-            self.language_model.count(target_rows.take(kept), 1)
+
+        def keep_text() -> None:
+            self.pairs.add(sources, targets, origin, live)
+            self.store.extend(source_rows, target_rows, origin)
+            self.surface.learn([targets[index] for index in kept.tolist()])
+
+        def count_words() -> None:
+            if self.learn_targets:
+                self.language_model.count(target_rows.take(kept), 1)
+
+        side_by_side(len(sources), keep_text, count_words)
 
     def set_links(self, pairs: ArrayLike, links: Ragged) -> None:
         """Set or replace word links: a row `[i0, j0, i1, j1...]` for each pair."""

@@ -59,10 +59,13 @@ class PhraseStore:
         self._count_links(pairs[had_links], -1)
         self.bitext.set_links(pairs, links)
         self._admit(pairs[has_links & ~had_links])
-        self._count_links(pairs[has_links], 1)
         # A realigned pair keeps its place in the index, and so its age.
         self._index(pairs[had_links & ~has_links], -1)
-        self._index(pairs[has_links & ~had_links], 1)
+        side_by_side(
+            len(pairs),
+            partial(self._count_links, pairs[has_links], 1),
+            partial(self._index, pairs[has_links & ~had_links], 1),
+        )
 
     def _admit(self, pairs: Array) -> None:
         words = self.target_tokens + np.cumsum(self.bitext.target.lengths(pairs))

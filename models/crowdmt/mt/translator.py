@@ -42,9 +42,12 @@ class Translator(Knowledge):
         done = {text: self.pairs.targets[pair] for text, pair in known if pair is not None}
         unknown = [sentence for sentence in sentences if sentence not in done]
         sizes = np.fromiter(map(len, unknown), np.int64)
-        limit = min(_CHARACTERS_PER_BATCH, int(sizes.sum()) // max(threads, 1) + 1)
+        # Equal batches, and as many for each thread.
+        threads = max(threads, 1)
+        share = int(sizes.sum()) // threads
+        limit = share // (share // _CHARACTERS_PER_BATCH + 1) + 1
         batches = [unknown[chunk] for chunk in chunks(sizes, limit)]
-        with ThreadPoolExecutor(max(threads, 1)) as pool:
+        with ThreadPoolExecutor(threads) as pool:
             decoded = (pool.map if threads > 1 else map)(self._decode, batches)
             for batch, translations in zip(batches, decoded, strict=True):
                 done.update(zip(batch, translations, strict=True))

@@ -84,6 +84,8 @@ def tokenise(text: str) -> Tokens:
     >>> tokenise("¿Dos  ng'ombe?")
     Tokens(tokens=['¿', 'Dos', "ng'ombe", '?'], gaps=['', '', '  ', '', ''])
     """
+    if text.isalpha() and text.isascii():
+        return Tokens([text], ["", ""])
     pieces = _TOKEN.split(text, concurrent=False)
     return Tokens(pieces[1::2], pieces[::2])
 
@@ -103,6 +105,8 @@ def fold(token: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded tokens of `text`, one for each of `tokenise(text).tokens`."""
+    if text.isalpha() and text.isascii():  # as most of what stands between spaces is
+        return [fold(text)]
     return [fold(token) for token in _TOKEN.findall(text, concurrent=False)]
 
 

@@ -3,10 +3,13 @@
 import queue
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 BATCH_LINES = 10_000
+LINGER_SECONDS = 0.002
+"""For the reader to get on, or a file would be cut wherever it was overtaken."""
 
 
 def standard_input() -> BinaryIO:
@@ -31,6 +34,8 @@ def ready_batches(lines: Iterable[str]) -> Iterator[list[str]]:
     batch: list[str] = []
     while isinstance(item := arrived.get(), str):
         batch.append(item)
+        if arrived.empty():
+            time.sleep(LINGER_SECONDS)
         if arrived.empty() or len(batch) == BATCH_LINES:
             yield batch
             batch = []

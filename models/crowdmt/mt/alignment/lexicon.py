@@ -1,7 +1,7 @@
 """One language's words, with what helps to align a rare one: its stem and its spelling."""
 
 import unicodedata
-from itertools import pairwise
+from functools import lru_cache
 from typing import Self
 from zlib import crc32
 
@@ -26,10 +26,13 @@ def _plain(word: str) -> str:
     return "".join(str(unicodedata.decimal(letter, letter)) for letter in letters)
 
 
+@lru_cache(maxsize=1 << 14)
+def _bit(first: str, second: str) -> int:
+    return 1 << crc32((first + second).encode(errors="surrogatepass")) % _SKETCH_BITS
+
+
 def _sketch(word: str) -> bytes:
-    bits = 0
-    for first, second in pairwise(f" {word} "):
-        bits |= 1 << crc32((first + second).encode(errors="surrogatepass")) % _SKETCH_BITS
+    bits = sum(set(map(_bit, f" {word}", f"{word} ")))
     return bits.to_bytes(_SKETCH_BITS // 8, "little")
 
 
