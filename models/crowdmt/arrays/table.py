@@ -99,6 +99,17 @@ def _locate(slots: Array, keys: Array, rows: Array, add: bool) -> None:
         rows[index] = insert(slots, keys[index]) if add else find(slots, keys[index])
 
 
+@lean_kernel
+def _number(slots: Array, keys: Array, add: bool, numbers: Array, is_new: Array) -> None:
+    for index in range(len(keys)):
+        slot = find(slots, keys[index])
+        if slot == ABSENT and add:
+            slot = insert(slots, keys[index])
+            slots[slot, 1] = slots[len(slots) - 1, 0] - 1
+            is_new[index] = True
+        numbers[index] = ABSENT if slot == ABSENT else slots[slot, 1]
+
+
 class HashTable:
     """Owns `slots` and grows it. Rows move when it grows, so keep keys, not rows."""
 
@@ -132,6 +143,14 @@ class HashTable:
         rows = np.empty(len(keys), np.int64)
         _locate(self.slots, keys, rows, add)
         return rows
+
+    def number(self, keys: Array, *, add: bool = True) -> tuple[Array, Array]:
+        """Each key's number in order of first appearance, or `ABSENT`; and where new ones stand."""
+        if add:
+            self.reserve(len(keys))
+        numbers, is_new = np.empty(len(keys), np.int32), np.zeros(len(keys), np.bool_)
+        _number(self.slots, keys, add, numbers, is_new)
+        return numbers, np.flatnonzero(is_new)
 
     def counts(self) -> Array:
         """The rows that hold anything, sorted by key: equal for tables with equal contents."""

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column, Ragged, RaggedColumn, chunks
-from crowdmt.arrays.table import ABSENT, HashTable, row_keys
+from crowdmt.arrays.table import HashTable, row_keys
 from crowdmt.mt.kneser_ney import KneserNey
 from crowdmt.mt.word_classes import UNCLASSED, cluster
 from crowdmt.state import State
@@ -59,14 +59,10 @@ class LanguageModel:
         return self._tokens_at_fit // MAX_TOKENS_CLASSED + 1
 
     def _number(self, rows: Ragged) -> Array:
-        keys = row_keys(rows)
-        new = np.flatnonzero(self._row_numbers.locate(keys) == ABSENT)
-        new = new[np.sort(np.unique(keys[new], return_index=True)[1])]
-        slots = self._row_numbers.locate(keys, add=True)
-        self._row_numbers.slots[slots[new], 1] = len(self._rows) + np.arange(len(new))
+        numbers, new = self._row_numbers.number(row_keys(rows))
         self._rows.extend(rows.take(new))
         self._copies.grow_to(len(self._rows))
-        return np.asarray(self._row_numbers.slots[slots, 1])
+        return numbers
 
     def _refit(self) -> None:
         self._tokens_at_fit = self._tokens

@@ -14,6 +14,8 @@ from crowdmt.state import State
 
 IN_POOL, COVERED, DEMAND, UNALIGNED = range(4)
 _TOKENS_PER_CHUNK = 200_000
+_ID_BITS = 32
+_ID_MASK = (1 << _ID_BITS) - 1
 
 
 class Counts(NamedTuple):
@@ -39,29 +41,19 @@ class Counts(NamedTuple):
 
 
 @lean_kernel
-def _number_key(slots: Array, key: int) -> int:
-    """Dense ids in order of appearance. Column 1 holds the id plus one: zero marks a new key."""
-    slot = insert(slots, key)
-    if slots[slot, 1] == 0:
-        slots[slot, 1] = slots[len(slots) - 1, 0]
-    return slots[slot, 1] - 1  # type: ignore[no-any-return]
+def _list(slots: Array, keys: Ragged, first_sentence: int, listed: Array) -> None:
+    """Number n-grams in order of appearance.
 
-
-@lean_kernel
-def number_keys(slots: Array, keys: Array, ids: Array) -> None:
-    for index in range(len(keys)):
-        expect(slots, keys, index)
-        ids[index] = _number_key(slots, keys[index])
-
-
-@lean_kernel
-def _mark_repeats(ids: Array, offsets: Array, last_row: Array) -> None:
-    for row in range(1, len(offsets)):
-        for position in range(offsets[row - 1], offsets[row]):
-            ngram = ids[position]
-            if last_row[ngram] == row:
-                ids[position] = ~ngram
-            last_row[ngram] = row
+    Column 1 of `slots` packs the latest sentence that has the n-gram with its id plus one.
+    """
+    for row in range(len(keys.offsets) - 1):
+        stamp = (first_sentence + row + 1) << _ID_BITS
+        for position in range(keys.offsets[row], keys.offsets[row + 1]):
+            expect(slots, keys.values, position)
+            slot = insert(slots, keys.values[position])
+            number = slots[slot, 1] & _ID_MASK or slots[len(slots) - 1, 0]
+            listed[position] = ~(number - 1) if slots[slot, 1] > stamp else number - 1
+            slots[slot, 1] = stamp | number
 
 
 @lean_kernel
@@ -132,26 +124,25 @@ class NgramTable:
 
     def find(self, words: Ragged) -> Array:
         """The id of every occurrence of a known n-gram."""
-        keys, _ = patterns.keys_of(words, np.full(len(words.values), FIRST_SCRIPT, np.int16))
+        kinds = np.full(words.values.max(initial=0) + 1, FIRST_SCRIPT, np.int16)
+        keys, _ = patterns.keys_of(words, kinds)
         rows = self._ids.locate(keys.values)
-        return np.asarray(self._ids.slots[rows[rows != ABSENT], 1] - 1)
+        return np.asarray((self._ids.slots[rows[rows != ABSENT], 1] & _ID_MASK) - 1)
 
     def append(self, words: Ragged, kinds: Array) -> None:
         """List the n-grams of new sentences, which count for nothing yet. `kinds` is by word."""
         for chunk in chunks(words.lengths(), _TOKENS_PER_CHUNK):
-            self._append(words.take(np.arange(chunk.start, chunk.stop)), kinds)
+            self._append(Ragged(words.values, words.offsets[chunk.start : chunk.stop + 1]), kinds)
 
     def _append(self, words: Ragged, kinds: Array) -> None:
-        keys, worths = patterns.keys_of(words, kinds[words.values])
+        keys, worths = patterns.keys_of(words, kinds)
         known, ids = len(self._ids), np.empty(len(worths), np.int32)
         self._ids.reserve(len(ids))
-        number_keys(self._ids.slots, keys.values, ids)
+        _list(self._ids.slots, keys, len(self._ngrams), ids)
         self._worths.grow_to(len(self._ids))
         self.worths[ids[ids >= known]] = worths[ids >= known]
         self._table.append(len(self._ids) - known)[:, DEMAND] = 1 - self.worths[known:]
-        listed = Ragged(ids, keys.offsets)
-        _mark_repeats(*listed, np.zeros(len(self._ids), np.int32))
-        self._ngrams.extend(listed)
+        self._ngrams.extend(Ragged(ids, keys.offsets))
         self._published.extend(patterns.count(words.lengths(), PUBLISHED_ORDER))
 
     def count(self, sentences: Array, in_pool: Array, covered: Array) -> None:

@@ -30,6 +30,8 @@ _SHAPES = np.array(
         (3, 1, _OPENING, 12),
     ]
 )
+_REACHES = (_SHAPES[:, _TOKENS] - 1) * _SHAPES[:, _STRIDE]
+_MOST = np.where(_SHAPES[:, _PLACE] == _OPENING, 1, np.iinfo(np.int64).max)
 
 
 @lean_kernel
@@ -38,17 +40,15 @@ def _hash(words: Array, kinds: Array, offsets: Array, keys: Array, worths: Array
     for row in range(len(offsets) - 1):
         for shape in range(len(_SHAPES)):
             stride, full = _SHAPES[shape, _STRIDE], _SHAPES[shape, _WORTH]
-            reach = (_SHAPES[shape, _TOKENS] - 1) * stride
-            end = offsets[row + 1] - reach
-            if _SHAPES[shape, _PLACE] == _OPENING:
-                end = min(end, offsets[row] + 1)
-            for start in range(offsets[row], end):
+            reach = _REACHES[shape]
+            starts = min(offsets[row + 1] - offsets[row] - reach, _MOST[shape])
+            for start in range(offsets[row], offsets[row] + starts):
                 key, worth = seed(shape), full
                 for position in range(start, start + reach + 1, stride):
                     key = combine(key, int(words[position]))
-                    if kinds[position] == NOT_TEXT:
+                    if kinds[words[position]] == NOT_TEXT:
                         worth = 0
-                    elif kinds[position] == PUNCTUATION:
+                    elif kinds[words[position]] == PUNCTUATION:
                         worth = min(worth, full // _PUNCTUATION_DIVISOR)
                 keys[filled], worths[filled] = key, worth
                 filled += 1
@@ -56,15 +56,15 @@ def _hash(words: Array, kinds: Array, offsets: Array, keys: Array, worths: Array
 
 def count(lengths: Array, shapes: int = len(_SHAPES)) -> Array:
     """How many of the first `shapes` shapes sentences of these lengths have."""
-    total = np.zeros(len(lengths), np.int64)
-    for tokens, stride, place, _ in _SHAPES[:shapes].tolist():
-        starts = np.maximum(lengths - (tokens - 1) * stride, 0)
-        total += np.minimum(starts, 1) if place == _OPENING else starts
-    return total
+    starts = np.maximum(lengths[:, None] - _REACHES[:shapes], 0)
+    return np.asarray(np.minimum(starts, _MOST[:shapes]).sum(axis=1))
 
 
 def keys_of(words: Ragged, kinds: Array) -> tuple[Ragged, Array]:
-    """Each sentence's hashes, shape by shape and from left to right, and their worths."""
+    """Each sentence's hashes, shape by shape and from left to right, and their worths.
+
+    `kinds` is by word.
+    """
     sizes = count(words.lengths())
     keys = Ragged.from_lengths(np.empty(sizes.sum(), np.int64), sizes)
     worths = np.empty(len(keys.values), np.int8)

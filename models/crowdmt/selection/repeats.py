@@ -20,7 +20,7 @@ _KEYS_PER_SENTENCE = 3
 
 
 @step
-def hash_span(words: Array, start: int, end: int, salt: int) -> int:
+def _hash_span(words: Array, start: int, end: int, salt: int) -> int:
     key = combine(seed(salt), end - start)
     for position in range(start, end):
         key = combine(key, int(words[position]))
@@ -44,7 +44,7 @@ def _assign(slots: Array, words: Array, offsets: Array, is_long: Array, families
     first = len(families) - len(is_long)
     for sentence in range(first, len(families)):
         start, end = offsets[sentence], offsets[sentence + 1]
-        whole = insert(slots, hash_span(words, start, end, _WHOLE))
+        whole = insert(slots, _hash_span(words, start, end, _WHOLE))
         if slots[whole, 1] != 0:
             families[sentence] = families[slots[whole, 1] - 1]
             continue
@@ -54,7 +54,7 @@ def _assign(slots: Array, words: Array, offsets: Array, is_long: Array, families
             continue
         reach = _WORDS_PER_CHANGE // 2 if end - start < 3 * _WORDS_PER_CHANGE else _WORDS_PER_CHANGE
         for side, at in ((_BEGINNING, start), (_END, end - reach)):
-            slot = insert(slots, hash_span(words, at, at + reach, side))
+            slot = insert(slots, _hash_span(words, at, at + reach, side))
             other = slots[slot, 1] - 1
             if other >= 0 and _differ_little(
                 words[start:end], words[offsets[other] : offsets[other + 1]]

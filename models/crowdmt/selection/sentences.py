@@ -6,11 +6,10 @@ from typing import Self
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Column, Ragged
-from crowdmt.arrays.kernel import kernel
-from crowdmt.arrays.table import HashTable
+from crowdmt.arrays.table import HashTable, row_keys
 from crowdmt.selection.junk import FIRST_SCRIPT, JunkFilter
-from crowdmt.selection.ngrams import NgramTable, number_keys
-from crowdmt.selection.repeats import Families, hash_span
+from crowdmt.selection.ngrams import NgramTable
+from crowdmt.selection.repeats import Families
 from crowdmt.state import State
 from crowdmt.text.tokens import count_words
 from crowdmt.text.vocabulary import Vocabulary
@@ -26,18 +25,6 @@ _COLUMNS = {
     "asked": np.bool_,
     "by_kind": np.int64,
 }
-
-
-@kernel
-def _hash_sentences(tokens: Array, offsets: Array, keys: Array) -> None:
-    for row in range(len(keys)):
-        keys[row] = hash_span(tokens, offsets[row], offsets[row + 1], 0)
-
-
-def _keys(tokens: Ragged) -> Array:
-    keys = np.empty(tokens.rows, np.int64)
-    _hash_sentences(tokens.values, tokens.offsets, keys)
-    return keys
 
 
 class Sentences:
@@ -65,12 +52,7 @@ class Sentences:
     def intern(self, texts: Sequence[str]) -> Array:
         """The sentence of each text, made if it is new."""
         tokens = self.vocabulary.encode(texts)
-        known = len(self)
-        ids = np.empty(len(texts), np.int32)
-        self._ids.reserve(len(texts))
-        number_keys(self._ids.slots, _keys(tokens), ids)
-        distinct, first_text = np.unique(ids, return_index=True)
-        new = first_text[distinct >= known]
+        ids, new = self._ids.number(row_keys(tokens))
         if len(new):
             self._append(tokens.take(new), np.array([count_words(texts[index]) for index in new]))
         return ids.astype(np.int64)

@@ -8,24 +8,12 @@ from typing import Self
 import numpy as np
 
 from crowdmt.arrays.columns import Array, Ragged, RaggedColumn
-from crowdmt.arrays.kernel import lean_kernel
-from crowdmt.arrays.table import ABSENT, HashTable, find, insert, row_keys
+from crowdmt.arrays.table import ABSENT, HashTable, find, row_keys
 from crowdmt.state import State
 from crowdmt.text.parts import distinct_parts
 from crowdmt.text.tokens import words
 
-UNKNOWN = -1
-
-
-@lean_kernel
-def _number(slots: Array, keys: Array, grow: bool, ids: Array, is_new: Array) -> None:
-    for index in range(len(keys)):
-        slot = find(slots, keys[index])
-        if slot == ABSENT and grow:
-            slot = insert(slots, keys[index])
-            slots[slot, 1] = slots[len(slots) - 1, 0] - 1
-            is_new[index] = True
-        ids[index] = UNKNOWN if slot == ABSENT else slots[slot, 1]
+UNKNOWN = ABSENT
 
 
 def distinct(rows: Iterable[Sequence[str]]) -> tuple[list[str], Ragged]:
@@ -83,13 +71,9 @@ class Vocabulary:
         spellings = Ragged.from_lengths(
             np.frombuffer(bytearray().join(encoded), np.uint8), list(map(len, encoded))
         )
-        keys = row_keys(spellings)
-        if grow:
-            self._ids.reserve(len(keys))
-        ids, is_new = np.empty(len(keys), np.int32), np.zeros(len(keys), np.bool_)
-        _number(self._ids.slots, keys, grow, ids, is_new)
-        if is_new.any():
-            self._spellings.extend(spellings.take(np.flatnonzero(is_new)))
+        ids, new = self._ids.number(row_keys(spellings), add=grow)
+        if len(new):
+            self._spellings.extend(spellings.take(new))
         return ids
 
     def encode(self, lines: Sequence[str], grow: bool = True) -> Ragged:
