@@ -10,8 +10,9 @@ import click
 
 from crowdmt.errors import InputError
 from crowdmt.formats.options import ReadOptions, known_encoding, skipped_clause
+from crowdmt_streams.cli.app import open_runtime
 from crowdmt_streams.cli.output import print_json, say
-from crowdmt_streams.runtime.priority import give_way
+from crowdmt_streams.runtime.priority import give_way_if_served
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.service import uploads
 from crowdmt_streams.service.imports import EmptyImportError, Imported
@@ -52,10 +53,10 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         if any("=" not in column for column in columns):
             raise click.BadParameter("write it as in source=Spanish", param_hint="--column")
 
-        give_way()
         made: list[ReadOptions] = []
 
         def reading(project: Project) -> ReadOptions:
+            give_way_if_served(open_runtime().data)
             chosen = dict(column.split("=", 1) for column in columns)
             options = ReadOptions(encoding, *pair_of(project), chosen)
             made.append(options)

@@ -10,6 +10,7 @@ from crowdmt.errors import CrowdmtError
 from crowdmt_streams.runtime import memory, metrics
 from crowdmt_streams.runtime.base import Runtime
 from crowdmt_streams.runtime.embedded import EmbeddedRuntime
+from crowdmt_streams.runtime.priority import claiming_priority
 from crowdmt_streams.runtime.project import Project
 from crowdmt_streams.runtime.replica import implementation
 from crowdmt_streams.topology import EVALUATOR, Role, Topic
@@ -45,7 +46,8 @@ def working_in_background(runtime: Runtime, roles: Collection[Role]) -> Iterator
     for thread in threads:
         thread.start()
     try:
-        yield
+        with claiming_priority(runtime.data):
+            yield
     finally:
         stopping.set()
         # A round that is cut short leaves its work due, for the next owner.
