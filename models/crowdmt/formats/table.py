@@ -16,7 +16,7 @@ from crowdmt.formats.options import ReadOptions
 from crowdmt.formats.storage import replacing
 from crowdmt.limits import MAX_ROW_CHARACTERS
 
-__all__ = ["Field", "TableRow", "read_table", "write_table"]
+__all__ = ["Field", "TableRow", "read_table", "table_format", "write_table"]
 
 _TABLES = (Format.CSV, Format.TSV, Format.JSON_LINES, Format.WORKBOOK)
 _ENDINGS = ".csv, .tsv, .xlsx or .jsonl"
@@ -156,14 +156,19 @@ def _tables(
         yield name, grid.data_rows(cells, plan, name, options), plan.positions, decimal_mark
 
 
+def table_format(path: FilePath) -> Format:
+    """The format in which a table of this name is written."""
+    kind = format_to_write(path)
+    if kind not in _TABLES or (kind is Format.WORKBOOK and Path(path).suffix.lower() != ".xlsx"):
+        raise InputError(f"{path}: a table's name must end in {_ENDINGS}.")
+    return kind
+
+
 def write_table(
     path: FilePath, columns: Sequence[str], rows: Iterable[Mapping[str, object]]
 ) -> int:
     """Replace the file atomically, and return the number of rows. A missing value is empty."""
-    kind = format_to_write(path)
-    if kind not in _TABLES or (kind is Format.WORKBOOK and Path(path).suffix.lower() != ".xlsx"):
-        raise InputError(f"{path}: a table's name must end in {_ENDINGS}.")
-    count = 0
+    kind, count = table_format(path), 0
 
     def cells() -> Iterator[Sequence[object]]:
         nonlocal count

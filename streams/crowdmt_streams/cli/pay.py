@@ -6,6 +6,7 @@ from typing import Any
 import click
 import msgspec
 
+from crowdmt.formats.table import table_format
 from crowdmt_streams.cli import budget
 from crowdmt_streams.cli.app import cli, open_project, open_runtime
 from crowdmt_streams.cli.files import OUTPUT_FILE
@@ -94,6 +95,8 @@ def out(
 
     It moves no money. No later payout holds the same amounts again.
     """
+    if output:
+        table_format(output)
     project, registry = open_project(), open_runtime().registry
     chosen = payouts.payees(
         registry, project, workers or None, platform_only=prolific, skip_suspects=skip_suspects

@@ -46,6 +46,7 @@ def test_a_payout_names_suspects_and_can_leave_them_out(open_tasks, crowdmt, tmp
     for worker in ("ana", "bo"):
         work.answer(project, worker, work.claim(project, worker).grant, "an answer")
     crowd.rule(project, "bo", "block")
+    assert "Recorded" not in crowdmt.error("pay", "out", "-o", tmp_path / "list.txt")
     crowdmt("pay", "out", "--skip-suspects", "-o", tmp_path / "list.csv")
     assert [(row["worker"], row["amount"]) for row in read(tmp_path / "list.csv")] == [
         ("ana", "0.10")
