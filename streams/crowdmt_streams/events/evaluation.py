@@ -27,7 +27,7 @@ ReadName = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_ID_CHARACTER
 """A `Name` that a file's reader has stripped. Its pattern would be most of a row's decoding."""
 
 Status = Literal["import-only", "collecting", "settled", "complete", "closed"]
-"""A campaign is `importing` if it has no sentences to show, and only takes outside ratings."""
+"""A campaign is `import-only` if it has no sentences to show, and only takes outside ratings."""
 
 
 class Qualification(msgspec.Struct):
