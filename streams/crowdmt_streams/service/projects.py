@@ -69,7 +69,7 @@ def find(runtime: Runtime, name: str | None = None) -> Project:
 
 
 def opened_by(runtime: Runtime, key: Key) -> list[Project]:
-    return [runtime.project(name) for name in runtime.names() if key.opens(name)]
+    return [project for project in runtime.projects() if key.opens(project.name)]
 
 
 def status(project: Project) -> dict[str, Any]:

@@ -229,3 +229,12 @@ def test_weblates_signed_corrections_are_learned_once(client, project):
     assert send("d").status_code == 401
     assert project.journal.end() == end
     assert translation.translate(project, ["niños"]) == ["children"]
+
+
+def test_a_damaged_journal_stops_no_other_project_translating(client, runtime):
+    (directory := runtime.data / "projects" / "damaged").mkdir()
+    (directory / "journal.sqlite").write_bytes(b"nonsense" * 1000)
+    http = client("admin")
+    assert post(http, "/translate", q=UNSEEN, source="es", target="en")["translatedText"]
+    assert post(http, "/detect", q=UNSEEN)[0]["language"] == "es"
+    assert "is damaged" in http.get("/api/projects").text

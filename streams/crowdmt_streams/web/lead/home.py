@@ -45,6 +45,11 @@ class MadeKey(BaseModel):
     link: str = Field(description="Signs a browser in with this key.")
 
 
+def _names(runtime: RuntimeOf, key: Key) -> list[str]:
+    """Damaged projects too, so that a lead is told of one rather than finding it gone."""
+    return [name for name in runtime.names() if key.opens(name)]
+
+
 def _listed(project: Project) -> Listed:
     created = project.created
     return Listed(name=project.name, source=created.source_language, target=created.target_language)
@@ -53,7 +58,7 @@ def _listed(project: Project) -> Listed:
 @router.get("/api/projects")
 def list_projects(key: Reader, runtime: RuntimeOf) -> list[Listed]:
     """The projects that the key opens."""
-    return [_listed(project) for project in projects.opened_by(runtime, key)]
+    return [_listed(project) for project in map(runtime.project, _names(runtime, key))]
 
 
 @router.post("/api/projects", status_code=201)
@@ -108,7 +113,7 @@ def home_page(request: Request, key: Reader, runtime: RuntimeOf) -> Response:
         "lead/home.html",
         listed=[
             (_listed(project), dashboard.counts(project) if is_admin else None)
-            for project in projects.opened_by(runtime, key)
+            for project in map(runtime.project, _names(runtime, key))
         ],
         first_tab=next(tab.path for tab in TABS if key.has_role(tab.role)),
         may_create=key.runs_the_server,
@@ -119,5 +124,5 @@ def home_page(request: Request, key: Reader, runtime: RuntimeOf) -> Response:
 
 @router.get("/keys", include_in_schema=False)
 def keys_page(request: Request, key: Admin, runtime: RuntimeOf) -> Response:
-    names = [name for name in runtime.names() if key.opens(name)]
+    names = _names(runtime, key)
     return page(request, "lead/keys.html", listed=list_keys(key, runtime), names=names)
