@@ -92,7 +92,7 @@ def suspects(project: Project) -> dict[str, str]:
         return {
             name: "blocked" if name in blocked else "flagged"
             for name in owed
-            if name in blocked or books.panel.is_flagged(name) or books.jobs.is_flagged(name)
+            if name in blocked or books.is_flagged(name)
         }
 
 

@@ -91,7 +91,7 @@ def _named(
 def _review(
     project: Project, answers: list[int], grants: list[int], rejection: str | None
 ) -> Reviewed:
-    from crowdmt_streams.agents.collection.granting import admission, is_flagged
+    from crowdmt_streams.agents.collection.granting import admission
 
     await_payments(project)
     with reading_books(project) as books:
@@ -100,7 +100,7 @@ def _review(
         leased = {*grants, *(origin.grant for origin in origins)} & leases.keys()
         paid_before = sum(leases[grant].paid for grant in leased)
         workers = {leases[grant].worker for grant in leased}
-        flagged = sorted(worker for worker in workers if rejection and is_flagged(books, worker))
+        flagged = sorted(worker for worker in workers if rejection and books.is_flagged(worker))
     for part in pack(answers):
         project.perform(Review(part, [], rejection))
     for part in pack(grants):
@@ -113,7 +113,7 @@ def _review(
         readmitted = [
             worker
             for worker in flagged
-            if not is_flagged(books, worker) and admission(books, worker) == "admitted"
+            if not books.is_flagged(worker) and admission(books, worker) == "admitted"
         ]
     moved = to_decimal(abs(paid - paid_before))
     unmoved = to_decimal(paid if rejection else due - paid)

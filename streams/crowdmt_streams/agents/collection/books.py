@@ -100,6 +100,10 @@ class Books:
         self.leases = leases.Leases(self.tasks, self.jobs, self.ledger, saved.leases)
         self.cashier = payments.Cashier(self.ledger, self.leases, saved.payments)
 
+    def is_flagged(self, worker: str) -> bool:
+        """As a translator, or as a rater."""
+        return self.jobs.is_flagged(worker) or self.panel.is_flagged(worker)
+
     def count_work(self, lease: leases.Lease, now: int) -> None:
         minutes, minute = self.desk.minutes, now // terms.MINUTE
         minutes[minute] = minutes.get(minute, 0) + 1

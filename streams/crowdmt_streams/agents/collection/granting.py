@@ -82,7 +82,7 @@ class Granting:
             if posting.subject in seat.seen and (seat.taken or not job.entry_test):
                 continue
             if posting.has_room(self._promised[job.queue, job.job_id]):
-                is_barred = job.pay and is_flagged(self._books, claim.worker)
+                is_barred = job.pay and self._books.is_flagged(claim.worker)
                 return "flagged" if is_barred else Offer(job.job_id, job.pay)
         return "no-tasks" if verdict else "test-unfinished"
 
@@ -134,11 +134,6 @@ class Granting:
         ids = self._books.sentences.gold_ids
         in_turn = (ids[(claim.draw + step) % len(ids)] for step in range(len(ids)))
         return next((gold for gold in in_turn if gold not in seat.seen), None)
-
-
-def is_flagged(books: Books, worker: str) -> bool:
-    """As a translator, or as a rater."""
-    return books.jobs.is_flagged(worker) or bool(books.panel.worker(worker).flags)
 
 
 def admission(books: Books, worker: str) -> Admission:
