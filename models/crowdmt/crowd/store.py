@@ -189,5 +189,5 @@ def _key(text: bytes) -> int:
 
 @lru_cache(maxsize=1 << 16)
 def _word_hashes(part: str) -> bytes:
-    tokens = [part] if part.isascii() and part.isalnum() else tokenise(part).tokens
+    tokens = tokenise(part).tokens
     return b"".join([crc32(_encode(token)).to_bytes(_WORD_BYTES, "little") for token in tokens])

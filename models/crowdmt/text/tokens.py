@@ -84,7 +84,7 @@ def tokenise(text: str) -> Tokens:
     >>> tokenise("¿Dos  ng'ombe?")
     Tokens(tokens=['¿', 'Dos', "ng'ombe", '?'], gaps=['', '', '  ', '', ''])
     """
-    if text.isalpha() and text.isascii():
+    if text.isalnum() and text.isascii():
         return Tokens([text], ["", ""])
     pieces = _TOKEN.split(text, concurrent=False)
     return Tokens(pieces[1::2], pieces[::2])
@@ -105,7 +105,7 @@ def fold(token: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded tokens of `text`, one for each of `tokenise(text).tokens`."""
-    if text.isalpha() and text.isascii():  # as most of what stands between spaces is
+    if text.isalnum() and text.isascii():  # as most of what stands between spaces is
         return [fold(text)]
     return [fold(token) for token in _TOKEN.findall(text, concurrent=False)]
 
@@ -119,7 +119,7 @@ def count_words(text: str) -> int:
     """The words that are budgeted and paid for: those between spaces, where a script has them."""
     if text.isascii() or not _HAS_UNSPACED_LETTER.search(text):
         return len(text.split())
-    tokens = _TOKEN.findall(text)
+    tokens = _TOKEN.findall(text, concurrent=False)
     units = sum(1 for token in tokens if _HAS_UNSPACED_LETTER.match(token))
     others = sum(1 for token in tokens if token[0].isalnum() or is_placeholder(token)) - units
     return max(1, others + -(-units // _UNITS_PER_WORD))
