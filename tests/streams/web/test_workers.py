@@ -70,8 +70,8 @@ class Browser(TestClient):
 
 
 @pytest.fixture
-def lead(client):
-    return client("admin")
+def lead(http):
+    return http
 
 
 @pytest.fixture
